@@ -14,7 +14,6 @@ using reference::Loop;
 using suites::Python;
 
 struct Workload {
-  const char* name;
   Loop loop;
   Solver solver;  // one of those in the quick suite
   int n;
@@ -49,11 +48,11 @@ void compare(const Workload& work, benchmark::UserCounters& counters, harness::O
 }  // namespace
 
 void add_scf() {
-  for (const Workload& work : {Workload{"accumulating", Loop::accumulating, Solver::xsyev_batched, 64, 15, 1},
-                               {"damped", Loop::damped, Solver::xsyev_batched, 64, 15, 1},
-                               {"batched", Loop::batched, Solver::syevj_batched, 32, 10, 10},
-                               {"neural", Loop::neural, Solver::syevj_batched, 32, 10, 8}}) {
-    add(format("scf/{}", work.name),
+  for (const Workload& work : {Workload{Loop::accumulating, Solver::xsyev_batched, 64, 15, 1},
+                               {Loop::damped, Solver::xsyev_batched, 64, 15, 1},
+                               {Loop::batched, Solver::syevj_batched, 32, 10, 10},
+                               {Loop::neural, Solver::syevj_batched, 32, 10, 8}}) {
+    add(format("scf/{}", reference::loop_names.at(static_cast<std::size_t>(work.loop))),
         [work](auto& counters, auto& outcome) { compare(work, counters, outcome); });
   }
 }

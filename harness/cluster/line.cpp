@@ -2,7 +2,7 @@
 
 #include <sys/socket.h>
 
-#include <condition_variable>
+#include "harness/check/ticker.hpp"
 
 namespace gpuconform::harness {
 
@@ -12,14 +12,7 @@ Line::Line(Descriptor socket, const Card& card, double silence_limit_s)
     : socket_(std::move(socket)), silence_limit_s_(silence_limit_s) {
   limit_sending(socket_.get(), silence_limit_s);
   send({.kind = hello, .card = card});
-  pulse_ = std::jthread([this](const std::stop_token& stop) {
-    std::mutex unshared;
-    std::unique_lock lock(unshared);
-    const std::chrono::duration<double> interval(silence_limit_s_ / 6);
-    while (
-        !std::condition_variable_any().wait_for(lock, stop, interval, [&] { return stop.stop_requested(); }))
-      send({alive});
-  });
+  pulse_ = every(silence_limit_s / 6, [this] { send({alive}); });
 }
 
 void Line::send(const Letter& letter) {

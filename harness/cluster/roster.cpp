@@ -67,7 +67,7 @@ void compare(const std::string& trait, const std::map<int, Card>& cards, Roster&
         node->left_out = format("it has {} {}, not {}", trait, value, usual->first);
     }
     roster.differences.push_back(
-        format("{} {}, not {}, on {}", trait, value, usual->first, first_few(names)));
+        format("{} {}, not {}, on {}", trait, value, usual->first, first_few(names, most_listed)));
   }
 }
 
@@ -96,12 +96,6 @@ Roster make_roster(const Seat& seat, const std::map<int, Card>& cards) {
   }
   for (const std::string& trait : traits) compare(trait, cards, roster);
   return roster;
-}
-
-std::string first_few(const std::vector<std::string>& names) {
-  constexpr std::size_t few = 8;
-  const std::string start = join(std::span(names).first(std::min(few, names.size())), ", ");
-  return names.size() > few ? format("{} and {} more", start, names.size() - few) : start;
 }
 
 }  // namespace gpuconform::harness

@@ -27,7 +27,7 @@ struct Roster {
 // `cards` is by task. Each GPU of a node goes to the first of its tasks that can use it.
 Roster make_roster(const Seat& seat, const std::map<int, Card>& cards);
 
-// "a, b, c and 497 more": every task is sent such lists, so they must not grow with the job.
-std::string first_few(const std::vector<std::string>& names);
+// Every task is sent lists of nodes, so they must not grow with the job.
+constexpr std::size_t most_listed = 8;
 
 }  // namespace gpuconform::harness

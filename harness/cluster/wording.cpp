@@ -5,7 +5,7 @@ namespace gpuconform::harness {
 std::string names_of(const Roster& roster, const Nodes& nodes) {
   std::vector<std::string> names;
   for (const std::size_t node : nodes) names.push_back(roster.nodes[node].name);
-  return first_few(names);
+  return first_few(names, most_listed);
 }
 
 std::string conclusion(const Roster& roster, const Narrowing& narrowing, std::size_t nodes) {
@@ -17,7 +17,7 @@ std::string conclusion(const Roster& roster, const Narrowing& narrowing, std::si
   if (links.empty()) return "no pair of nodes shows it";
   if (nodes == 2) return "it takes a third node to tell which is to blame";
   return narrowing.any_pair_passed()
-             ? format("only these pairs fail: {}", first_few(links))
+             ? format("only these pairs fail: {}", first_few(links, most_listed))
              : "every pair that was tried fails too, so suspect the software or the fabric";
 }
 
@@ -26,21 +26,22 @@ Outcome judge_meeting(const Roster& roster, const Address& address, double waite
   Outcome outcome;
   if (!roster.missing.empty())
     outcome.could_not_test(
-        format("{} did not come to {} within {}", first_few(roster.missing), address.text(),
+        format("{} did not come to {} within {}", first_few(roster.missing, most_listed), address.text(),
                seconds_text(waited_s)),
         "See that task's output, and whether it can reach that address. --wait allows more time.");
   if (!gone.empty())
-    outcome.could_not_test(format("{} left the job early", first_few(gone)),
+    outcome.could_not_test(format("{} left the job early", first_few(gone, most_listed)),
                            "See that node's output and report.");
   if (!roster.differences.empty())
-    outcome.warn("nodes differ", first_few(roster.differences),
+    outcome.warn("nodes differ", first_few(roster.differences, most_listed),
                  "Give all nodes the same image, modules and command line.");
   std::vector<std::string> left_out;
   for (const ClusterNode& node : roster.nodes) {
     if (!node.left_out.empty()) left_out.push_back(format("{} ({})", node.name, node.left_out));
   }
   if (!left_out.empty() && roster.nodes.size() > 1)
-    outcome.warn("nodes left out", "the checks across nodes went on without " + first_few(left_out),
+    outcome.warn("nodes left out",
+                 "the checks across nodes went on without " + first_few(left_out, most_listed),
                  "See those nodes' reports.");
   for (const std::string& difference :
        std::span(roster.differences).first(std::min<std::size_t>(roster.differences.size(), 8)))

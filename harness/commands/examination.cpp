@@ -77,7 +77,8 @@ std::vector<Result> judge_facts(const std::vector<Entry>& entries, Probe& probe,
   return results;
 }
 
-void execute(const Plan& plan, Recorder& record, Stop& stop, const Scheduler::Settings& settings) {
+void execute(const Plan& plan, Recorder& record, Stop& stop, const Scheduler::Settings& settings,
+             const Extras& extras) {
   Scheduler scheduler(plan.lanes, record.node(), stop, settings);
   Progress progress(plan.tasks, settings.duration_s);
   const auto finished = [&](const Task& task, std::vector<Result> results) {
@@ -94,7 +95,7 @@ void execute(const Plan& plan, Recorder& record, Stop& stop, const Scheduler::Se
     record.add_second_look(task, results.front());
   };
   const Task* group = record.failed_group();
-  const auto doubtful = record.doubtful();
+  const auto doubtful = record.doubtful(extras.slower_checks(record.report()));
   if (group != nullptr || !doubtful.empty()) record.save(record.report());  // what follows can be slow
   scheduler.run(doubtful, {looked_again, [] {}});
   if (group != nullptr) narrow_down(*group, scheduler, record);

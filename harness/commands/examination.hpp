@@ -5,6 +5,7 @@
 
 #include "harness/commands/options.hpp"
 #include "harness/commands/recorder.hpp"
+#include "harness/reports/extras.hpp"
 #include "harness/workers/probe.hpp"
 
 // The steps that `run` and `doctor` have in common.
@@ -22,7 +23,8 @@ std::vector<results::Result> judge_facts(const std::vector<Entry>& entries, Prob
                                          const std::vector<int>& devices, Stop& stop);
 
 // Runs the plan's tasks, then again those in doubt, and narrows a failed group down.
-void execute(const Plan& plan, Recorder& record, Stop& stop, const Scheduler::Settings& settings);
+void execute(const Plan& plan, Recorder& record, Stop& stop, const Scheduler::Settings& settings,
+             const Extras& extras = {});
 
 // Prints the results, after the node has been printed. `location` says where the report is, if anywhere.
 void print(const results::Report& report, OutputFormat output, const std::string& location);

@@ -31,16 +31,16 @@ void Recorder::replace(Result result) {
 
 void Recorder::merge(const Report& of_other_task) { append(later_, adopt(report_.node, of_other_task)); }
 
-std::vector<const Task*> Recorder::doubtful() const {
+std::vector<const Task*> Recorder::doubtful(const std::set<std::string>& slower_checks) const {
   const std::vector<Result> judged = report().results;
   auto result = judged.begin() + std::ssize(report_.results);
   std::vector<const Task*> tasks;
   for (const auto& [task, results] : by_task_) {
     const bool awaits_repeat = result->status == results::Status::fail && !result->repeatable &&
                                excuses_.waiver_for(*result, report_) != nullptr;
-    if (task->check->length == Length::fixed &&
-        (awaits_repeat || result->has_symptom(results::trailing_symptom)))
-      tasks.push_back(task);
+    const bool is_slow = result->has_symptom(results::trailing_symptom) ||
+                         (result->status == results::Status::pass && slower_checks.contains(result->check));
+    if (task->check->length == Length::fixed && (awaits_repeat || is_slow)) tasks.push_back(task);
     result += std::ssize(results);
   }
   return tasks;
@@ -55,7 +55,8 @@ void Recorder::add_second_look(const Task& task, const Result& again) {
         again.symptoms == first.symptoms &&
         (only_slow || (again.message == first.message && again.evidence.size() == first.evidence.size()));
   } else if (again.status == results::Status::fail ||
-             results::share_of_peak(again) > results::share_of_peak(first)) {
+             (again.status == results::Status::pass &&
+              results::share_of_peak(again) >= results::share_of_peak(first))) {
     first = again;
   }
 }

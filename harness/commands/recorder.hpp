@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "harness/planning/blame.hpp"
@@ -26,8 +27,9 @@ class Recorder {
   void replace(results::Result result);
   void merge(const results::Report& of_other_task);
 
-  // The tasks to run once more: a GPU that trails its siblings, and a waived failure, which must repeat.
-  [[nodiscard]] std::vector<const Task*> doubtful() const;
+  // The tasks to run once more: a GPU that trails its siblings, a pass among `slower_checks`, and a waived
+  // failure, which must repeat.
+  [[nodiscard]] std::vector<const Task*> doubtful(const std::set<std::string>& slower_checks) const;
   void add_second_look(const Task& task, const results::Result& again);
 
   // The largest group of ranks that failed or was slow, in the first check that had one. Null if none did.

@@ -113,7 +113,7 @@ class Run {
     const Scheduler::Settings settings{
         options_.duration_s.value_or(suite_.duration_s.value_or(default_duration_s)), options_.patience,
         std::filesystem::absolute(path).replace_extension().string(), worker_environment_};
-    execute(plan, record, stop_, settings);
+    execute(plan, record, stop_, settings, options_.extras);
     return member_ ? end_in_cluster(plan, record, settings) : publish(record, options_);
   }
 

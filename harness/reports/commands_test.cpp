@@ -120,5 +120,15 @@ TEST_CASE("A run fails against a baseline that tested more, unless the user chos
   CHECK_THAT(fewer.out(), mentions("ran on 1 GPU fewer"));
 }
 
+TEST_CASE("A check that is slower than in the baseline fails only if it is slow again") {
+  const Stored stored;
+  REQUIRE(stored.run("run --check test.timed --output @/base.json").exit_code() == 0);
+  const std::string against = "run --check test.timed --baseline @/base.json";
+  CHECK(stored.run(against, {{"TEST_SLOW", "once"}}).exit_code() == 0);
+  Session slow = stored.run(against, {{"TEST_SLOW", "always"}});
+  CHECK(slow.exit_code() == 1);
+  CHECK_THAT(slow.out(), mentions("baseline.speed/test.timed"));
+}
+
 }  // namespace
 }  // namespace gpuconform::harness

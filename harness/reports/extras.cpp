@@ -26,6 +26,10 @@ std::vector<Option> Extras::options() {
   return options;
 }
 
+std::set<std::string> Extras::slower_checks(const results::Report& report) const {
+  return baseline_ ? results::slower_checks(*baseline_, report, tolerances_) : std::set<std::string>();
+}
+
 void Extras::judge(results::Report& report) const {
   if (baseline_) {
     append(report.results, results::judge_against(*baseline_, report, tolerances_));

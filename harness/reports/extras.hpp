@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "harness/commands/options.hpp"
@@ -19,6 +20,9 @@ class Extras {
  public:
   // They change this object, and refuse with BadInput what could not be read or written later.
   std::vector<Option> options();
+
+  // Against the baseline, if there is one.
+  [[nodiscard]] std::set<std::string> slower_checks(const results::Report& report) const;
 
   // Adds to the results of a finished run. The verdict is drawn afterwards.
   void judge(results::Report& report) const;

@@ -201,6 +201,17 @@ const Registration speed({.id = "test.speed",
                             outcome.pass("fine");
                           }});
 
+// Slow where TEST_SLOW says: "once" or "always".
+const Registration timed({.id = "test.timed", .cost = instant, .run = [](const Case&, Outcome& outcome) {
+                            static bool first = true;
+                            const std::string when = variable("TEST_SLOW");
+                            const double seconds =
+                                when == "always" || (when == "once" && std::exchange(first, false)) ? 3 : 1;
+                            outcome.measure(results::sampled("time", "s", results::Better::lower,
+                                                             {seconds, seconds, seconds}));
+                            outcome.pass("fine");
+                          }});
+
 const Registration sized({.id = "test.sized",
                           .parameters = {integer("n", 1, 1, 1 << 30, "MiB")},
                           .cost =

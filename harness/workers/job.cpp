@@ -64,9 +64,9 @@ void Job::handle(Rank& rank, Message& message, results::Node& node) {
     rank.finished = is_last;
     add_libraries(node, message.libraries);
     if (is_last && rank.result.status >= Status::error) rank.result.output = rank.worker->process().output();
-    if (message.kind == done_and_spoilt || (is_last && rank.result.status == Status::error &&
-                                            !side_by_side() && (ranks_.size() > 1 || task_->spread)))
-      spoil(rank);
+    const bool has_partners = !side_by_side() && (ranks_.size() > 1 || task_->spread);
+    const bool gave_up = is_last && rank.result.status == Status::error;
+    if (message.kind == done_and_spoilt || (gave_up && has_partners)) spoil(rank);
   } else {
     lose(rank, rank.worker->reject("a message out of place"));
   }

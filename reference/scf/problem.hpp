@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "reference/matrix.hpp"
@@ -9,6 +11,7 @@
 namespace gpuconform::reference {
 
 enum class Loop : std::uint8_t { accumulating, damped, batched, neural };
+constexpr std::array<std::string_view, 4> loop_names{"accumulating", "damped", "batched", "neural"};
 
 constexpr double damping = 0.25;     // F = H + damping sin(D)
 constexpr double level_shift = 0.1;  // F += level_shift sum(D) I + sin(D)

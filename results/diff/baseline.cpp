@@ -45,13 +45,26 @@ Result summary_of(const Diff& diff) {
   return result;
 }
 
+Diff compare_run(const Side& baseline, const Report& report, const std::vector<Tolerance>& tolerances) {
+  Side run;
+  run.add(report, "");
+  return compare(baseline, run, {tolerances, Coverage::as_chosen});
+}
+
 }  // namespace
+
+std::set<std::string> slower_checks(const Side& baseline, const Report& report,
+                                    const std::vector<Tolerance>& tolerances) {
+  std::set<std::string> checks;
+  for (const SpeedChange& change : compare_run(baseline, report, tolerances).speeds) {
+    if (change.shift == Shift::worse) checks.insert(change.measure.work.check);
+  }
+  return checks;
+}
 
 std::vector<Result> judge_against(const Side& baseline, const Report& report,
                                   const std::vector<Tolerance>& tolerances) {
-  Side run;
-  run.add(report, "");
-  const Diff diff = compare(baseline, run, {tolerances, Coverage::as_chosen});
+  const Diff diff = compare_run(baseline, report, tolerances);
   std::vector<Result> results{summary_of(diff)};
   const auto add = [&](std::string_view what, const Work& work, Status status,
                        const std::string& words) -> Result& {

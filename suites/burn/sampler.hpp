@@ -1,10 +1,9 @@
 #pragma once
 
-#include <condition_variable>
 #include <mutex>
-#include <thread>
 
 #include "harness/check/stopwatch.hpp"
+#include "harness/check/ticker.hpp"
 #include "suites/burn/telemetry.hpp"
 
 namespace gpuconform::suites {
@@ -14,13 +13,7 @@ class Sampler {
  public:
   explicit Sampler(const Case& c) : case_(c) {
     sample();
-    thread_ = std::jthread([this](const std::stop_token& stop) {
-      std::mutex unused;
-      std::unique_lock lock(unused);
-      while (!std::condition_variable_any().wait_for(lock, stop, std::chrono::milliseconds(500),
-                                                     [&] { return stop.stop_requested(); }))
-        sample();
-    });
+    thread_ = harness::every(0.5, [this] { sample(); });
   }
 
   void sample() {

@@ -53,16 +53,18 @@ const Framework* usable(const Case& c, const std::string& name, Outcome& outcome
   return nullptr;
 }
 
+// JAX aborts when a peer has gone, so in a group a crash may be another process's fault.
+enum class Company : std::uint8_t { alone, group };
+
 // An exception is mostly a matter of the environment, and so no reason to take a node out.
-template <void (*run)(const Case&, Outcome&)>
+template <void (*run)(const Case&, Outcome&), Company company = Company::alone>
 void guarded(const Case& c, Outcome& outcome) {
   try {
     run(c, outcome);
   } catch (const Python::Failure& failure) {
     kept = {};
-    // JAX aborts when a peer has gone.
     if (failure.kind == Python::Failure::Kind::exception ||
-        (failure.kind == Python::Failure::Kind::crash && c.id.starts_with("framework.distributed"))) {
+        (failure.kind == Python::Failure::Kind::crash && company == Company::group)) {
       outcome.could_not_test(failure.what(),
                              "gpuconform doctor --python " + shell_quoted(c.node.python.path));
     } else {
@@ -90,9 +92,7 @@ void one_framework(const Case& c, Outcome& outcome) {
   } else if (c.variant() == "data_parallel") {
     try_data_parallel(trial, outcome);
   } else {
-    try_loop(trial,
-             named<reference::Loop>(std::array{"accumulating", "damped", "batched", "neural"}, c.variant()),
-             outcome);
+    try_loop(trial, named<reference::Loop>(reference::loop_names, c.variant()), outcome);
   }
 }
 
@@ -173,7 +173,7 @@ harness::Check across_processes() {
   harness::Check ranked =
       check("framework.distributed",
             "One process for each GPU, on one node or all: they meet, count the devices and take a sum.",
-            {"jax", "torch"}, guarded<distributed>);
+            {"jax", "torch"}, guarded<distributed, Company::group>);
   ranked.scope = Scope::ranks;
   ranked.parameters = {harness::rank_counts()};
   ranked.parameters.front().preset = "N";

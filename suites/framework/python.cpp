@@ -1,7 +1,5 @@
 #include "suites/framework/python.hpp"
 
-#include <array>
-
 #include "harness/check/stopwatch.hpp"
 #include "results/node_fields.hpp"
 #include "suites/embedded.hpp"
@@ -125,11 +123,10 @@ Python::Values Python::product(const std::string& framework, const reference::Ma
 
 Python::Gradients Python::gradients(const std::string& framework, const reference::ScfProblem& problem,
                                     int device, int calls) {
-  constexpr std::array loops{"accumulating", "damped", "batched", "neural"};
   std::vector<std::vector<Values>> layers;
   for (const reference::Layer& layer : problem.layers)
     layers.push_back({layer.weights.elements, layer.bias.elements});
-  const json::Value described{{"loop", loops.at(static_cast<std::size_t>(problem.loop))},
+  const json::Value described{{"loop", reference::loop_names.at(static_cast<std::size_t>(problem.loop))},
                               {"n", problem.n},
                               {"steps", problem.steps},
                               {"start", problem.start.elements},

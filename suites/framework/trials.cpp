@@ -28,7 +28,8 @@ void expect_on_each_device(const Trial& trial, const std::vector<Values>& answer
   }
 }
 
-// A permutation only moves the other factor's elements, so each difference is rounding of an input.
+// A permutation only moves the other factor's elements, so each difference is the rounding of an input or of
+// the accumulator.
 double bits_of_product(const Trial& trial, Python::Precision precision) {
   constexpr std::int64_t n = 256;
   const reference::Stream random(trial.seed, 900);

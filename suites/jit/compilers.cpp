@@ -1,9 +1,7 @@
 #include "suites/jit/compilers.hpp"
 
-#include <condition_variable>
-#include <thread>
-
 #include "harness/check/stopwatch.hpp"
+#include "harness/check/ticker.hpp"
 #include "harness/workers/temporary.hpp"
 #include "kernels/error.hpp"
 #include "reference/random.hpp"
@@ -18,14 +16,8 @@ using reference::Kernel;
 
 // A compiler shows no progress, so this keeps the watchdog off it for as long as it is allowed.
 std::jthread vouch_for_compiler(const Case& c) {
-  return std::jthread([&c](const std::stop_token& stop) {
-    std::mutex unshared;
-    std::unique_lock lock(unshared);
-    const harness::Stopwatch clock;
-    while (!std::condition_variable_any().wait_for(lock, stop, std::chrono::seconds(1), [&] {
-      return stop.stop_requested();
-    }) && clock.seconds() < longest_compile_s)
-      c.launcher->progress();
+  return harness::every(1, [&c, clock = harness::Stopwatch()] {
+    if (clock.seconds() < longest_compile_s) c.launcher->progress();
   });
 }
 

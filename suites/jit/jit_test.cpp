@@ -3,6 +3,7 @@
 #include "results/testing.hpp"
 #include "suites/jit/cache.hpp"
 #include "suites/jit/limit.hpp"
+#include "suites/jit/parallel.hpp"
 #include "suites/jit/skew.hpp"
 
 namespace gpuconform::suites {
@@ -29,6 +30,29 @@ TEST_CASE("Skew that NVIDIA supports warns at most, and parts of one release mus
         Status::warn);
   CHECK(status_of([](Outcome& outcome) { judge_ptx_version(Version("9.0"), Version("9.0"), "", outcome); }) ==
         Status::pass);
+}
+
+TEST_CASE("A linker that could not be tried has refused nothing") {
+  using enum kernels::Error::Kind;
+  const Compiler linker{"the driver", Version("13.0")};
+  const Compiler matching{"ptxas", Version("13.0.88")};
+  const Compiler newer{"ptxas", Version("13.2.51")};
+  CHECK(is_refusal(matching, linker, fault));
+  CHECK(is_refusal(newer, linker, unavailable));
+  CHECK_FALSE(is_refusal(matching, linker, unavailable));
+  CHECK_FALSE(is_refusal(matching, linker, out_of_memory));
+  CHECK_FALSE(is_refusal(newer, linker, out_of_memory));
+}
+
+TEST_CASE("Compilers side by side must all write a cubin, and should agree and gain time") {
+  const auto copies = [](const std::string& second) {
+    return status_of([&](Outcome& outcome) { judge_copies({"\177ELF code", second}, outcome); });
+  };
+  CHECK(copies("\177ELF code") == Status::pass);
+  CHECK(copies("\177ELF coda") == Status::warn);
+  CHECK(copies("") == Status::fail);
+  CHECK(status_of([](Outcome& outcome) { judge_speedups(16, {2, 8, 9}, outcome); }) == Status::pass);
+  CHECK(status_of([](Outcome& outcome) { judge_speedups(16, {1, 1, 2}, outcome); }) == Status::warn);
 }
 
 TEST_CASE("A slow compiler fails, and a cache that does not help or cannot be written warns") {

@@ -1,3 +1,5 @@
+#include "suites/jit/parallel.hpp"
+
 #include <future>
 
 #include "harness/check/stopwatch.hpp"
@@ -5,35 +7,20 @@
 #include "suites/jit/limit.hpp"
 
 namespace gpuconform::suites {
-namespace {
 
-// Half of the cores may be second threads of the others, and clocks fall when all are at work.
-constexpr double least_share_of_cores = 0.2;
-constexpr int most_modules = 32;
+void judge_copies(const std::vector<std::string>& cubins, Outcome& outcome) {
+  for (const std::string& cubin : cubins) {
+    if (!reference::is_cubin(cubin)) outcome.fail("no cubin", "ptxas wrote no cubin");
+    // NVIDIA does not promise the same bytes.
+    if (cubin != cubins.front())
+      outcome.warn("differs", "ptxas made different code from the same input",
+                   "If this ptxas repeats itself on other nodes, test this host's memory.");
+  }
+}
 
-void run(const Case& c, Outcome& outcome) {
-  const Compiler ptxas = every_ptxas(c).front();
-  const int modules = std::min(c.node.host.cores.value_or(1), most_modules);
-  const reference::Kernel kernel = fresh_program(c, reference::Shape::loop, c.integer("steps"));
-  std::string first;
-  const auto time_of = [&](int count) {
-    const harness::Stopwatch clock;
-    std::vector<std::future<std::string>> cubins(static_cast<std::size_t>(count));
-    for (auto& cubin : cubins)
-      cubin = std::async(std::launch::async, ptxas.compile, kernel, kernels::Optimisation::full);
-    for (auto& cubin : cubins) {
-      const std::string made = cubin.get();
-      if (first.empty()) first = made;
-      if (!reference::is_cubin(made) || made != first)
-        outcome.fail("differs", "ptxas made different code, or none, from the same input");
-    }
-    c.launcher->progress();
-    return clock.seconds();
-  };
-  const double alone_s = std::min(time_of(1), time_of(1));
-  judge_compile_time(alone_s, ptxas.title(), outcome);
-  std::vector<double> speedups(3);
-  for (double& speedup : speedups) speedup = outcome.failed() ? 0 : modules * alone_s / time_of(modules);
+void judge_speedups(int modules, const std::vector<double>& speedups, Outcome& outcome) {
+  // Half of the cores may be second threads of the others, and clocks fall when all are at work.
+  constexpr double least_share_of_cores = 0.2;
   outcome.measure(results::sampled("speedup", "", Better::higher, speedups));
   const std::string message = format("{} side by side compile {} times as fast as in turn",
                                      counted(modules, "module"), rounded(results::median(speedups)));
@@ -43,10 +30,37 @@ void run(const Case& c, Outcome& outcome) {
   outcome.pass(message);
 }
 
+namespace {
+
+constexpr int most_modules = 32;
+
+void run(const Case& c, Outcome& outcome) {
+  const Compiler ptxas = every_ptxas(c).front();
+  const int modules = std::min(c.node.host.cores.value_or(1), most_modules);
+  const reference::Kernel kernel = fresh_program(c, reference::Shape::loop, c.integer("steps"));
+  std::vector<std::string> cubins;
+  const auto time_of = [&](int count) {
+    const harness::Stopwatch clock;
+    std::vector<std::future<std::string>> compilers(static_cast<std::size_t>(count));
+    for (auto& compiler : compilers)
+      compiler = std::async(std::launch::async, ptxas.compile, kernel, kernels::Optimisation::full);
+    for (auto& compiler : compilers) cubins.push_back(compiler.get());
+    c.launcher->progress();
+    return clock.seconds();
+  };
+  const double alone_s = std::min(time_of(1), time_of(1));
+  judge_compile_time(alone_s, ptxas.title(), outcome);
+  if (outcome.failed()) return;
+  std::vector<double> speedups(3);
+  for (double& speedup : speedups) speedup = modules * alone_s / time_of(modules);
+  judge_copies(cubins, outcome);
+  judge_speedups(modules, speedups, outcome);
+}
+
 const Registration registration({
     .id = "jit.parallel",
     .purpose = "The speed-up of running ptxas on all the cores that this job may use.",
-    .advice = "A compiler that does not repeat itself points at the host's memory or its file system.",
+    .advice = "Look at the host's load, its memory and the file system that ptxas is on.",
     .scope = Scope::all_gpus,
     .gpu_user = harness::GpuUser::children,
     .parameters = {harness::integer("steps", 4, 1, 1000, "iterations that are unrolled and differentiated"),

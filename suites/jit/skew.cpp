@@ -1,19 +1,31 @@
 #include "suites/jit/skew.hpp"
 
-#include "kernels/error.hpp"
 #include "suites/stack/ptxas_choice.hpp"
 
 namespace gpuconform::suites {
 
+namespace {
+
 // NVIDIA promises only that a linker takes the output of an older compiler of its own major version.
+bool must_link(const Compiler& ptxas, const Compiler& linker) {
+  return ptxas.version.release() <= linker.version.release() &&
+         ptxas.version.major() == linker.version.major();
+}
+
+}  // namespace
+
 void judge_refused_link(const Compiler& ptxas, const Compiler& linker, const std::string& words,
                         Outcome& outcome) {
   const std::string message = format("{} refuses the output of {}: {}", linker.title(), ptxas.title(), words);
-  if (ptxas.version.release() <= linker.version.release() && ptxas.version.major() == linker.version.major())
-    return outcome.fail("no link", message);
+  if (must_link(ptxas, linker)) return outcome.fail("no link", message);
   outcome.warn(
       "skew", message,
       "gpuconform doctor   # says which ptxas fits; without a linker, older XLA compiles on one core");
+}
+
+bool is_refusal(const Compiler& ptxas, const Compiler& linker, kernels::Error::Kind kind) {
+  using enum kernels::Error::Kind;
+  return kind == fault || (kind != out_of_memory && !must_link(ptxas, linker));
 }
 
 void judge_ptx_version(const Version& driver_takes, const Version& emitted, const std::string& compiler,
@@ -51,8 +63,11 @@ void link(const Case& c, Outcome& outcome) {
       linked = kernels::link_with_driver(device(c), object, kernels::Optimisation::full);
     if (c.variant() == "nvjitlink")
       linked = kernels::link_with_nvjitlink(object, target_capability(c), kernels::Optimisation::full);
-  } catch (const std::runtime_error& refusal) {
+  } catch (const Refusal& refusal) {
     return judge_refused_link(ptxas, linker, refusal.what(), outcome);
+  } catch (const kernels::Error& error) {
+    if (!is_refusal(ptxas, linker, error.kind())) throw;
+    return judge_refused_link(ptxas, linker, error.what(), outcome);
   }
   verify(c, linker, kernel, linked, "", outcome);
   outcome.pass(format("{} links the output of {}", linker.title(), ptxas.title()));
