@@ -10,13 +10,13 @@ void compare(std::int64_t mib, benchmark::UserCounters& counters, harness::Outco
   const reference::Collective call{.count = mib << 18};
   const auto calls = suites::repeated(call, suites::calls_per_burst(call.bytes()));
   std::vector<double> verified;
-  std::vector<double> bare;
   for (int sample = 0; sample < 7; ++sample) {
     const auto burst = communicator.run(calls, {[] {}, [] {}});
     for (std::size_t i = 0; i < calls.size(); ++i) suites::judge(calls[i], 0, burst.outputs[i], outcome);
     verified.push_back(1e6 * burst.seconds);
-    bare.push_back(1e6 * communicator.run_unchecked(call, 20));
   }
+  std::vector<double> bare(verified.size());
+  for (double& time : bare) time = 1e6 * communicator.run_unchecked(call, 200);
   counters["verified_us"] = results::median(verified);
   counters["bare_us"] = results::median(bare);
   counters["ratio"] = counters["verified_us"] / counters["bare_us"];

@@ -8,7 +8,7 @@
 
 #include "suites/check.hpp"
 
-// Each benchmark measures both sides of its ratio, on CUDA's first GPU.
+// A benchmark measures both sides of its ratio in one run. Those that need a GPU take CUDA's first.
 namespace gpuconform::benchmarks {
 
 const kernels::Device& gpu();

@@ -7,7 +7,7 @@ source "$(dirname "$0")/dependencies.sh"
 cd "$root"
 find_toolkit
 
-# What they find differs between versions. clang-tidy 22 takes a third of the time of Debian's 19.
+# What they find differs between versions. clang-tidy 22 is much faster than Debian's 19.
 if ! have clang-format-19; then
   if can_apt; then apt_install clang-format-19; else install_tool clang-format-19 clang-format-19 clang-format-19; fi
 fi

@@ -1,5 +1,6 @@
 // Tests the tester: the unmodified program, on a real GPU, with libraries that misbehave.
 
+#include "suites/speed/expectation.hpp"
 #include "suites/testing.hpp"
 
 namespace gpuconform::faults {
@@ -41,6 +42,14 @@ results::Result caught(const Target& target, const std::string& fault) {
   return result;
 }
 
+// On other GPUs, a low speed is only a warning.
+bool speed_can_fail() {
+  const results::Node node = testing::Session(GPUCONFORM, "run --check stack").report().node;
+  return suites::expectation(node, node.gpus.at(std::stoul(testing::first_gpu())), "fp16",
+                             suites::Pace::burst)
+      .doubt.empty();
+}
+
 void all_caught(const Target& target, const Words& faults) {
   for (const std::string& fault : faults) caught(target, fault);
 }
@@ -52,9 +61,9 @@ TEST_CASE("Faults in cuBLASLt fail the exact product") {
 
 TEST_CASE("Faults in cuBLASLt fail the timed products, whichever one they strike") {
   const Target target{"cublasLtMatmul", "matmul.throughput/fp16"};
-  all_caught(target, {"low_bit@1", "low_bit@4", "exponent_bit@15", "nan@15", "nothing@15", "exponent_bit",
-                      "nothing"});
-  if (caught(target, "nan@2").key.arch == "sm_90") CHECK(caught(target, "half_speed").has_symptom("slow"));
+  all_caught(target, {"low_bit@1", "low_bit@4", "exponent_bit@15", "nan@2", "nan@15", "nothing@15",
+                      "exponent_bit", "nothing"});
+  if (speed_can_fail()) CHECK(caught(target, "half_speed").has_symptom("slow"));
 }
 
 TEST_CASE("fp32 done as tf32 fails") {
@@ -92,9 +101,9 @@ TEST_CASE("A known defect does not hide another fault in the same solver") {
 
 TEST_CASE("Faults in NCCL fail the all-reduce") {
   const Target target{"ncclAllReduce", "collectives.all_reduce"};
-  all_caught(target, {"low_bit@9", "exponent_bit@9", "nan@20", "low_bit", "nothing@9", "hang@9", "crash@9"});
-  if (caught(target, "tf32").key.arch == "sm_90")
-    caught({target.function, target.check, "--set bytes=268435456"}, "half_speed");
+  all_caught(target,
+             {"low_bit@9", "exponent_bit@9", "nan@20", "low_bit", "nothing@9", "hang@9", "crash@9", "tf32"});
+  if (speed_can_fail()) caught({target.function, target.check, "--set bytes=268435456"}, "half_speed");
 }
 
 TEST_CASE("Of three ranks, the one that is corrupted, killed or stopped is named") {

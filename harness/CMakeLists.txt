@@ -34,6 +34,9 @@ gpuconform_folder(harness STATIC
   planning/python.cpp
   planning/selection.cpp
   planning/suite.cpp
+  reports/commands.cpp
+  reports/extras.cpp
+  reports/output.cpp
   workers/gpu_locks.cpp
   workers/job.cpp
   workers/probe.cpp
@@ -55,15 +58,14 @@ if(BUILD_TESTING)
   gpuconform_folder(harness_testing STATIC testing/session.cpp)
   target_link_libraries(harness_testing PUBLIC harness)
 
-  gpuconform_tests(harness_tests USES harness_testing SOURCES
+  gpuconform_tests(harness_tests USES harness_testing results_testing SOURCES
     check/check_test.cpp
     cluster/cluster_test.cpp
     cluster/planning_test.cpp
     commands/run_test.cpp
     planning/planning_test.cpp
+    reports/commands_test.cpp
     workers/workers_test.cpp)
   target_compile_definitions(harness_tests PRIVATE "MISBEHAVING=\"$<TARGET_FILE:misbehaving>\"")
   add_dependencies(harness_tests misbehaving)
 endif()
-
-add_subdirectory(reports)

@@ -40,6 +40,20 @@ TEST_CASE("Every narrow code survives decoding, and poison is NaN") {
   CHECK(std::isnan(decode(number, codes - 1)));
 }
 
+TEST_CASE("The digest notices one bit that is flipped in every float of a sector") {
+  int missed = 0;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    std::array<std::uint64_t, 4> words{};
+    for (std::uint64_t i = 0; std::uint64_t& word : words) word = Stream(seed, 0).bits(i++);
+    for (int bit = 0; bit < 32; ++bit) {
+      auto flipped = words;
+      for (std::uint64_t& word : flipped) word ^= std::uint64_t{0x100000001} << bit;
+      missed += digest(std::as_bytes(std::span(flipped))) == digest(std::as_bytes(std::span(words))) ? 1 : 0;
+    }
+  }
+  CHECK(missed == 0);
+}
+
 TEST_CASE("The digest notices any two flipped bits, and a swap") {
   std::vector<std::byte> data(24, std::byte{7});
   data[8] = std::byte{9};

@@ -40,7 +40,6 @@ gpuconform_folder(results STATIC
   terminal.cpp
   text.cpp
   text_format.cpp
-  timeline.cpp
   utc.cpp)
 target_link_libraries(results PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 # Only text_format.cpp compiles fmt's implementation; everything else sees its declarations.
@@ -64,5 +63,4 @@ gpuconform_tests(results_tests USES results_testing nlohmann_json::nlohmann_json
   report_test.cpp
   siblings_test.cpp
   terminal_test.cpp
-  text_test.cpp
-  timeline_test.cpp)
+  text_test.cpp)

@@ -241,6 +241,11 @@ std::string findings_text(const Report& report, Colour colour) {
   return text;
 }
 
+std::string results_text(const Report& report, Colour colour) {
+  const std::string findings = findings_text(report, colour);
+  return format("\n{}\n{}{}", table_text(report, colour), findings, findings.empty() ? "" : "\n");
+}
+
 std::string verdict_line(const Report& report, Colour colour) {
   constexpr std::array looks{Status::pass, Status::fail, Status::error};
   const Group all = all_of(report);

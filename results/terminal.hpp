@@ -25,6 +25,9 @@ std::string table_text(const Report& report, Colour colour);
 // Each result that needs attention, worst first, with its advice and replay command.
 std::string findings_text(const Report& report, Colour colour);
 
+// The table and the findings, to stand between the node and the verdict.
+std::string results_text(const Report& report, Colour colour);
+
 std::string verdict_line(const Report& report, Colour colour);
 
 // "GPU 0", "GPUs 0-7", or nothing.

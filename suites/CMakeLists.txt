@@ -3,6 +3,7 @@ gpuconform_folder(suites OBJECT
   boundary.cpp
   burn/matmul.cpp
   burn/telemetry.cpp
+  burn/timeline.cpp
   collectives/calls.cpp
   collectives/context.cpp
   collectives/data_parallel.cpp
@@ -60,6 +61,7 @@ gpuconform_folder(suites OBJECT
   stack/host.cpp
   stack/knowledge.cpp
   stack/libraries.cpp
+  stack/library_path.cpp
   stack/packages.cpp
   stack/ptxas_choice.cpp
   stack/rule.cpp
@@ -104,6 +106,7 @@ if(BUILD_TESTING)
 
   gpuconform_tests(suites_tests USES suites program_testing nlohmann_json::nlohmann_json SOURCES
     burn/telemetry_test.cpp
+    burn/timeline_test.cpp
     collectives/collectives_test.cpp
     eigh/matrix_files/matrices_test.cpp
     eigh/sweep_test.cpp

@@ -5,8 +5,10 @@
 : "${GPUCONFORM:=/usr/bin/gpuconform}" "${SCONTROL:=/usr/bin/scontrol}" "${EXPECT_GPUS:=0}"
 : "${REPORT:=/var/log/gpuconform/smoke.json}"
 
-output=$("$GPUCONFORM" run --suite smoke --busy skip --expect-gpus "$EXPECT_GPUS" --timeout 50s --output "$REPORT")
-if (($? == 1)); then
+output=$("$GPUCONFORM" run --suite smoke --busy skip --expect-gpus "$EXPECT_GPUS" --timeout 50s --output "$REPORT" 2>&1)
+code=$?
+((code > 1)) && /usr/bin/logger -t gpuconform -- "could not test: ${output##*$'\n'}" 2>/dev/null
+if ((code == 1)); then
   "$SCONTROL" update "NodeName=${SLURMD_NODENAME:-${HOSTNAME%%.*}}" State=DRAIN "Reason=gpuconform ${output##*$'\n'}"
 fi
 exit 0

@@ -53,6 +53,7 @@ class Coordinator {
     if (!cards_.contains(task)) board_.hang_up(task);  // it came too late
     if (!node_of_.contains(task)) return;
     ClusterNode& node = *node_of_.at(task);
+    if (letter.kind == ready && !letter.text.empty()) ++unfit_tasks_;
     if (letter.kind == ready && node.left_out.empty()) node.left_out = letter.text;
     if (letter.kind == report) board_.send(node.tasks.front(), letter);
     numbers_[letter.kind][task] = letter.number;
@@ -65,7 +66,9 @@ class Coordinator {
     std::optional<double> half_s;
     for (const int task : tasks) {
       serve([&] {
-        if (!half_s && 2 * numbers_[kind].size() >= tasks.size()) half_s = clock.seconds();
+        // Those that had nothing to test are early, and say nothing about how long the work takes.
+        const std::size_t early = kind == ready ? unfit_tasks_ : 0;
+        if (!half_s && 2 * numbers_[kind].size() >= tasks.size() + early) half_s = clock.seconds();
         if (numbers_[kind].contains(task)) return true;
         if (half_s && clock.seconds() > 2 * *half_s + limits_.lag_s) board_.hang_up(task);
         return !board_.is_present(task);
@@ -263,6 +266,7 @@ class Coordinator {
   std::map<int, ClusterNode*> node_of_;
   std::map<int, Group*> group_of_;
   std::map<Letter::Kind, std::map<int, int>> numbers_;  // of each task's last letter of each kind
+  std::size_t unfit_tasks_ = 0;
   bool hopeless_ = false;
 };
 

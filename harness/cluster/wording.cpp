@@ -44,7 +44,7 @@ Outcome judge_meeting(const Roster& roster, const Address& address, double waite
                  "the checks across nodes went on without " + first_few(left_out, most_listed),
                  "See those nodes' reports.");
   for (const std::string& difference :
-       std::span(roster.differences).first(std::min<std::size_t>(roster.differences.size(), 8)))
+       std::span(roster.differences).first(std::min(roster.differences.size(), most_listed)))
     outcome.keep({{"difference", difference}});
   outcome.pass(format("{} on {}, alike", counted(roster.welcomes.size(), "task"),
                       counted(roster.nodes.size(), "node")));

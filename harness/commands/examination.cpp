@@ -27,6 +27,8 @@ void narrow_down(const Task& group, Scheduler& scheduler, Recorder& record) {
   GroupResults found;
   const auto finished = [&](const Task& task, const std::vector<Result>& results) {
     found[task.devices] = is_slow_group(results.front()) ? Status::fail : results.front().status;
+    // A group that was only slow does not tell of this yet.
+    if (results.front().status == Status::fail && !record.has_failed(group)) record.add(results.front());
   };
   scheduler.run(pointers_to(smaller), {finished, [] {}});
   if (!smaller.empty()) record.add_blame(group, blame(found));
@@ -70,10 +72,13 @@ std::vector<Result> judge_facts(const std::vector<Entry>& entries, const results
 
 std::vector<Result> judge_facts(const std::vector<Entry>& entries, Probe& probe,
                                 const std::vector<int>& devices, Stop& stop) {
-  // Half of the facts would be misjudged.
-  if (stop.requested()) return {{"stack.probe", {}, Status::error, stop.reason(), key_of(probe.node(), {})}};
   std::vector<Result> results = probe.losses();
-  append(results, judge_facts(entries, probe.node(), devices));
+  // Half of the facts would be misjudged.
+  if (probe.was_cut_short()) {
+    results.push_back({"stack.probe", {}, Status::error, stop.reason(), key_of(probe.node(), {})});
+  } else {
+    append(results, judge_facts(entries, probe.node(), devices));
+  }
   return results;
 }
 
@@ -89,14 +94,15 @@ void execute(const Plan& plan, Recorder& record, Stop& stop, const Scheduler::Se
     progress.show(scheduler, stop.elapsed_s());
     record.checkpoint(scheduler);
   };
+  record.save_unfinished();  // in place of an older report at that path
   scheduler.run(pointers_to(plan.tasks), {finished, tick});
 
   const auto looked_again = [&](const Task& task, const std::vector<Result>& results) {
     record.add_second_look(task, results.front());
   };
   const Task* group = record.failed_group();
-  const auto doubtful = record.doubtful(extras.slower_checks(record.report()));
-  if (group != nullptr || !doubtful.empty()) record.save(record.report());  // what follows can be slow
+  const auto doubtful = record.doubtful(extras.slower_work(record.report()));
+  if (group != nullptr || !doubtful.empty()) record.save_unfinished();  // what follows can be slow
   scheduler.run(doubtful, {looked_again, [] {}});
   if (group != nullptr) narrow_down(*group, scheduler, record);
 }
@@ -108,10 +114,7 @@ void print(const results::Report& report, OutputFormat output, const std::string
     return;
   }
   const results::Colour colour = colour_of(STDOUT_FILENO);
-  const std::string findings = results::findings_text(report, colour);
-  std::cout << '\n'
-            << results::table_text(report, colour) << '\n'
-            << findings << (findings.empty() ? "" : "\n") << location << results::verdict_line(report, colour)
+  std::cout << results::results_text(report, colour) << location << results::verdict_line(report, colour)
             << std::flush;
 }
 

@@ -18,6 +18,11 @@ Report Recorder::report(std::vector<Result> unfinished) const {
   for (const auto& of_task : by_task_) append(report.results, of_task.second);
   append(report.results, later_);
   append(report.results, std::move(unfinished));
+  for (Result& result : report.results) {
+    for (const auto& [pattern, options] : replay_options_) {
+      if (!result.replay.empty() && results::matches(pattern, result.check)) result.replay += ' ' + options;
+    }
+  }
   results::compare_siblings(report.results, report.node);
   excuses_.apply(report);
   report.duration_s = stop_.elapsed_s();
@@ -31,15 +36,16 @@ void Recorder::replace(Result result) {
 
 void Recorder::merge(const Report& of_other_task) { append(later_, adopt(report_.node, of_other_task)); }
 
-std::vector<const Task*> Recorder::doubtful(const std::set<std::string>& slower_checks) const {
+std::vector<const Task*> Recorder::doubtful(const std::set<results::Work>& slower_work) const {
   const std::vector<Result> judged = report().results;
   auto result = judged.begin() + std::ssize(report_.results);
   std::vector<const Task*> tasks;
   for (const auto& [task, results] : by_task_) {
     const bool awaits_repeat = result->status == results::Status::fail && !result->repeatable &&
                                excuses_.waiver_for(*result, report_) != nullptr;
-    const bool is_slow = result->has_symptom(results::trailing_symptom) ||
-                         (result->status == results::Status::pass && slower_checks.contains(result->check));
+    const bool is_slow =
+        result->has_symptom(results::trailing_symptom) ||
+        (result->status == results::Status::pass && slower_work.contains(work_of(*result, report_.node)));
     if (task->check->length == Length::fixed && (awaits_repeat || is_slow)) tasks.push_back(task);
     result += std::ssize(results);
   }
@@ -89,6 +95,12 @@ void Recorder::checkpoint(const Scheduler& scheduler) {
   }
   save(report(std::move(unfinished)));
   since_checkpoint_ = {};
+}
+
+void Recorder::save_unfinished() const {
+  save(report({{.check = "stack.run",
+                .message = "the run had not ended when this report was written",
+                .key = key_of(report_.node, {})}}));
 }
 
 bool Recorder::save(const Report& report) const {

@@ -107,12 +107,13 @@ class Run {
         << results::node_text(report_) << std::flush;
     report_.results = judge_facts(entries_, probe_, devices_, stop_);
     append(report_.results, waited_in_vain);
-    if (!stop_.requested()) append(report_.results, plan.settled);
+    if (!probe_.was_cut_short()) append(report_.results, plan.settled);
     if (member_) report_.results.push_back(member_->unfinished(node()));
     Recorder record(std::move(report_), std::move(excuses_), path, stop_);
     const Scheduler::Settings settings{
         options_.duration_s.value_or(suite_.duration_s.value_or(default_duration_s)), options_.patience,
         std::filesystem::absolute(path).replace_extension().string(), worker_environment_};
+    complete_replays(record, settings.duration_s);
     execute(plan, record, stop_, settings, options_.extras);
     return member_ ? end_in_cluster(plan, record, settings) : publish(record, options_);
   }
@@ -177,6 +178,18 @@ class Run {
              .message = format("another run of gpuconform is testing {}", held.front()),
              .key = key_of(node(), {}),
              .advice = "Try again when it has ended, or allow more time with --wait."}};
+  }
+
+  void complete_replays(Recorder& record, double duration_s) const {
+    for (const Entry& entry : entries_) {
+      if (entry.check->length == Length::fills_duration)
+        record.replay_with(entry.request.id, format("--duration {}s", duration_s));
+    }
+    if (options_.python.empty()) return;
+    const std::string python = "--python " + shell_quoted(options_.python);
+    if (options_.libraries == LibrarySource::python)
+      return record.replay_with("*", python + " --libraries python");
+    for (const char* family : {"stack", "jit", "framework"}) record.replay_with(family, python);
   }
 
   int end_in_cluster(const Plan& plan, Recorder& record, const Scheduler::Settings& settings) {

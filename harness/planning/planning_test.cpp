@@ -58,6 +58,17 @@ TEST_CASE("A suite file reads the same however it was saved") {
     CHECK(suite_from(text).lines.at(0).settings.at("n") == "64");
 }
 
+TEST_CASE("A suite keeps the fresh seed of the one that it includes, unless it says otherwise") {
+  const testing::Scratch folder;
+  const auto has_fresh_seed = [&](const std::string& more) {
+    return load_suite(folder.write("site.json", R"({"include": "stress", "checks": [])" + more + "}"),
+                      {{"stress", R"({"fresh_seed": true, "checks": [{"check": "a"}]})"}})
+        .fresh_seed;
+  };
+  CHECK(has_fresh_seed(""));
+  CHECK_FALSE(has_fresh_seed(R"(, "fresh_seed": false)"));
+}
+
 TEST_CASE("A damaged suite file is refused with its name and the place") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"", "empty"},

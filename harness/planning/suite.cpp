@@ -25,7 +25,7 @@ struct SuiteFile {
   std::string description;  // for whoever reads the file
   std::string include;
   std::string duration;
-  bool fresh_seed = false;
+  std::optional<bool> fresh_seed;
   std::vector<LineFile> checks;
 };
 
@@ -55,11 +55,12 @@ const std::string& built_in_text(const std::string& name, const SuiteTexts& buil
 Suite parse_suite(const std::string& text, const std::string& origin, const SuiteTexts& built_in) {
   const auto file = json::read<SuiteFile>(text, origin, json::UnknownFields::refuse);
   Suite suite{file.name.empty() ? std::filesystem::path(origin).stem().string() : file.name};
-  suite.fresh_seed = file.fresh_seed;
+  suite.fresh_seed = file.fresh_seed.value_or(false);
   if (!file.include.empty()) {
     const Suite included = parse_suite(built_in_text(file.include, built_in), file.include, built_in);
     suite.lines = included.lines;
     suite.duration_s = included.duration_s;
+    suite.fresh_seed = file.fresh_seed.value_or(included.fresh_seed);
   }
   if (!file.duration.empty()) suite.duration_s = parse_duration(origin + ": duration", file.duration);
   for (const LineFile& line : file.checks) {

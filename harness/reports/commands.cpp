@@ -112,9 +112,7 @@ Subcommand fleet_command() {
 }
 
 std::string report_text(const results::Report& report, results::Colour colour) {
-  const std::string findings = findings_text(report, colour);
-  return format("{}\n{}\n{}{}{}", node_text(report), table_text(report, colour), findings,
-                findings.empty() ? "" : "\n", verdict_line(report, colour));
+  return node_text(report) + results_text(report, colour) + verdict_line(report, colour);
 }
 
 Subcommand report_command() {

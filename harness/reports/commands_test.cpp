@@ -114,6 +114,8 @@ TEST_CASE("A run fails against a baseline that tested more, unless the user chos
   CHECK(same.exit_code() == 0);
   CHECK(same.results("baseline.diff").at(0).status == results::Status::pass);
   CHECK(stored.run("run --baseline @/base.json --devices 1 --skip test.host", two_gpus).exit_code() == 0);
+  CHECK(stored.run("run --baseline @/base.json --busy skip", {{"TEST_GPUS", "2"}, {"TEST_BUSY", "0"}})
+            .exit_code() == 0);
 
   Session fewer = stored.run("run --baseline @/base.json");
   CHECK(fewer.exit_code() == 1);

@@ -26,8 +26,8 @@ std::vector<Option> Extras::options() {
   return options;
 }
 
-std::set<std::string> Extras::slower_checks(const results::Report& report) const {
-  return baseline_ ? results::slower_checks(*baseline_, report, tolerances_) : std::set<std::string>();
+std::set<results::Work> Extras::slower_work(const results::Report& report) const {
+  return baseline_ ? results::slower_work(*baseline_, report, tolerances_) : std::set<results::Work>();
 }
 
 void Extras::judge(results::Report& report) const {

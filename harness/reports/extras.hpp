@@ -22,7 +22,7 @@ class Extras {
   std::vector<Option> options();
 
   // Against the baseline, if there is one.
-  [[nodiscard]] std::set<std::string> slower_checks(const results::Report& report) const;
+  [[nodiscard]] std::set<results::Work> slower_work(const results::Report& report) const;
 
   // Adds to the results of a finished run. The verdict is drawn afterwards.
   void judge(results::Report& report) const;

@@ -139,7 +139,7 @@ const Registration stuck({.id = "test.stuck",
                             hang();
                           }});
 
-// Wrong in every group that has all the GPUs in `bad`.
+// Wrong in every group that has all the GPUs in `bad`. With TEST_SLOW, a group of over two is only slow.
 const Registration linked(
     {.id = "test.linked",
      .scope = Scope::ranks,
@@ -147,8 +147,25 @@ const Registration linked(
      .cost = instant,
      .run = [](const Case& c, Outcome& outcome) {
        const auto is_member = [&](std::int64_t gpu) { return std::ranges::count(c.devices, gpu) > 0; };
-       misbehave(std::ranges::all_of(c.parameters.integers("bad"), is_member) ? "wrong" : "", outcome);
+       const bool hidden = c.ranks() > 2 && !variable("TEST_SLOW").empty();
+       if (hidden) outcome.warn("slow", "a slow group", "");
+       misbehave(!hidden && std::ranges::all_of(c.parameters.integers("bad"), is_member) ? "wrong" : "",
+                 outcome);
      }});
+
+// Rank 0 cannot go on, and the others then get an error from the library.
+const Registration starved({.id = "test.starved",
+                            .scope = Scope::ranks,
+                            .parameters = {rank_counts()},
+                            .cost = instant,
+                            .run = [](const Case& c, Outcome& outcome) {
+                              if (c.rank == 0) return outcome.could_not_test("no memory", "");
+                              try {
+                                c.launcher->exchange("");
+                              } catch (const RankLost&) {
+                                outcome.fail("cuda error", "connection closed");
+                              }
+                            }});
 
 // Across nodes, one node's fault spoils every rank's answer, or leaves every rank waiting.
 const Registration network({.id = "test.network",

@@ -64,12 +64,22 @@ void Job::handle(Rank& rank, Message& message, results::Node& node) {
     rank.finished = is_last;
     add_libraries(node, message.libraries);
     if (is_last && rank.result.status >= Status::error) rank.result.output = rank.worker->process().output();
+    if (is_last) excuse_if_abandoned(rank);
     const bool has_partners = !side_by_side() && (ranks_.size() > 1 || task_->spread);
     const bool gave_up = is_last && rank.result.status == Status::error;
     if (message.kind == done_and_spoilt || (gave_up && has_partners)) spoil(rank);
   } else {
     lose(rank, rank.worker->reject("a message out of place"));
   }
+}
+
+// NCCL reports a peer that has gone as an error of its own, and a peer that could not be tested fails nobody.
+void Job::excuse_if_abandoned(Rank& rank) const {
+  if (!first_lost_ || ranks_[*first_lost_].result.status != Status::error || side_by_side() ||
+      rank.result.symptoms != std::vector<std::string>{symptom::cuda_error})
+    return;
+  rank.result.status = Status::error;
+  rank.result.symptoms = {symptom::abandoned};
 }
 
 void Job::lose(Rank& rank, Loss loss) {

@@ -61,6 +61,7 @@ class Job {
   };
 
   void handle(Rank& rank, Message& message, results::Node& node);
+  void excuse_if_abandoned(Rank& rank) const;
   void lose(Rank& rank, Loss loss);
   void find_holdup(const Rank& overdue);
   void spoil(Rank& rank);

@@ -92,7 +92,8 @@ bool Probe::knows_gpus() {
 }
 
 void Probe::run(std::size_t survey, const Variables& environment) {
-  if (stop_.requested()) return;
+  cut_short_ = stop_.requested();
+  if (cut_short_) return;
   Worker worker(environment);
   worker.send({.kind = Message::Kind::probe, .node = node_, .survey = survey}, step_limit_s * patience_);
   if (const auto loss = follow(worker)) {
@@ -106,7 +107,8 @@ void Probe::run(std::size_t survey, const Variables& environment) {
     }
   }
   worker.hang_up();
-  if (stop_.requested()) worker.process().kill();
+  cut_short_ = stop_.requested();
+  if (cut_short_) worker.process().kill();
   worker.process().wait(1);
 }
 

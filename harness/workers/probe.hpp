@@ -23,6 +23,8 @@ class Probe {
   // Of the surveys that crashed or hung.
   [[nodiscard]] const std::vector<results::Result>& losses() const { return losses_; }
   [[nodiscard]] bool knows_gpus();
+  // By a signal or the time limit.
+  [[nodiscard]] bool was_cut_short() const { return cut_short_; }
 
  private:
   void run(std::size_t survey, const Variables& environment);
@@ -33,6 +35,7 @@ class Probe {
   double patience_;
   results::Node node_;
   std::vector<results::Result> losses_;
+  bool cut_short_ = false;
 };
 
 // What the launcher can know without the driver.

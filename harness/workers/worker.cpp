@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 
 #include "results/symptoms.hpp"
 
@@ -19,6 +20,15 @@ std::string this_program() {
 }
 
 }  // namespace
+
+std::int64_t kills_for_memory(const std::filesystem::path& statistics) {
+  std::ifstream lines(statistics);
+  std::string name;
+  for (std::int64_t count = 0; lines >> name >> count;) {
+    if (name == "oom_kill") return count;
+  }
+  return 0;
+}
 
 results::Result Loss::after(results::Result so_far) const {
   so_far.symptoms.push_back(symptom);
@@ -61,6 +71,11 @@ std::variant<std::monostate, Message, Loss> Worker::poll() {
     Loss loss = lose(results::symptom::crash, "the worker " + process_->ending());
     // These come from a person or a scheduler, never from a broken GPU.
     if (process_->ended_by(SIGTERM) || process_->ended_by(SIGINT)) loss.status = Status::error;
+    if (process_->ended_by(SIGKILL) && kills_for_memory() > earlier_kills_) {
+      loss.status = Status::error;
+      loss.message +=
+          ", as the host or the job ran out of memory; allow 2 GiB for each GPU, and more for full";
+    }
     return loss;
   }
   if (watchdog_ && watchdog_->expired()) {

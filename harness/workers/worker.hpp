@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -22,6 +23,9 @@ struct Loss {
   // Adds the loss to what the worker had found until then.
   [[nodiscard]] results::Result after(results::Result so_far) const;
 };
+
+// How many processes the kernel has killed since it started, for lack of memory on the host or in a cgroup.
+std::int64_t kills_for_memory(const std::filesystem::path& statistics = "/proc/vmstat");
 
 // The launcher's side of a worker: this program, started again.
 class Worker {
@@ -57,6 +61,7 @@ class Worker {
   std::unique_ptr<Process> process_;
   std::optional<Watchdog> watchdog_;
   std::string received_;
+  std::int64_t earlier_kills_ = kills_for_memory();
 };
 
 }  // namespace gpuconform::harness

@@ -2,6 +2,7 @@
 #include <fstream>
 
 #include "harness/testing/session.hpp"
+#include "harness/workers/worker.hpp"
 #include "results/testing.hpp"
 
 namespace gpuconform::harness {
@@ -152,6 +153,24 @@ TEST_CASE("A group that fails is narrowed down to a GPU or a pair") {
   CHECK_THAT(results.back().message, Catch::Matchers::EndsWith(words));
 }
 
+TEST_CASE("A wrong answer that turns up while a slow group is narrowed down fails the node") {
+  CHECK(Session(MISBEHAVING, "run --check test.linked --set ranks=4 --set bad=1,2",
+                {{"TEST_GPUS", "4"}, {"TEST_SLOW", "always"}})
+            .exit_code() == 1);
+}
+
+TEST_CASE("A rank that could not be tested does not become a failure through its peers") {
+  Session session = run("--check test.starved --set ranks=3", 3);
+  CHECK(session.exit_code() == 2);
+  CHECK_THAT(session.results("test").at(0).message, mentions("no memory"));
+}
+
+TEST_CASE("The kernel's count of kills for lack of memory is read, where it has one") {
+  const testing::Scratch scratch;
+  CHECK(kills_for_memory(scratch.write("vmstat", "pgfault 9\noom_kill 3\nnuma_hit 1\n")) == 3);
+  CHECK(kills_for_memory(scratch.path() / "none") == 0);
+}
+
 TEST_CASE("A check of all GPUs has one process, which is then replaced") {
   Session session = run("--check test.a_single/one --check test.whole --check zzz --devices 1,0,0", 2);
   const auto whole = session.results("test.whole");
@@ -168,6 +187,7 @@ TEST_CASE("GPUs that run together have a result each, and outlive a lost one, wh
   CHECK(results[1].status == Status::fail);
   CHECK(results[1].devices == std::vector{1});
   CHECK(results[1].metrics.at(0).value > 3000);
+  CHECK_THAT(results[1].replay, mentions("--duration 3600s"));
   CHECK(results[2].status == Status::pass);
   CHECK(results[2].evidence.at(1).contains("alone"));
 }

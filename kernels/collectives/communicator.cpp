@@ -69,6 +69,8 @@ class Arrays {
   }
   [[nodiscard]] std::byte* output() const { return output_.as() + offset_if(Operation::reduce_scatter); }
 
+  [[nodiscard]] std::size_t bytes() const { return input_.size() + output_.size(); }
+
   [[nodiscard]] CallOutput inspect(const Context& context) const {
     CallOutput found;
     std::int64_t count = call_.output_count();
@@ -104,6 +106,13 @@ struct Communicator::State {
   Context& context;
   int rank;
   Owned<ncclComm_t, ncclResult_t> communicator;
+  std::chrono::steady_clock::time_point quiet_at;
+
+  // For some milliseconds after gigabytes are freed, the GPU's memory is up to 10% slower.
+  void note_freed(std::size_t bytes) {
+    constexpr std::size_t bytes_per_microsecond = 100'000;
+    quiet_at = std::chrono::steady_clock::now() + std::chrono::microseconds(bytes / bytes_per_microsecond);
+  }
 
   void enqueue(const Collective& call, const void* input, void* output) const {
     constexpr std::array operators{ncclSum, ncclMax, ncclAvg};
@@ -180,6 +189,7 @@ Communicator::Burst Communicator::run(std::span<const Collective> calls, const H
   for (const Collective& call : calls) arrays.emplace_back(context, call, state_->rank);
   const Timer timer(context);
   context.wait();
+  std::this_thread::sleep_until(state_->quiet_at);
   hooks.ready();
   const auto enqueue = [&](std::size_t call) {
     state_->enqueue(calls[call], arrays[call].input(), arrays[call].output());
@@ -192,13 +202,20 @@ Communicator::Burst Communicator::run(std::span<const Collective> calls, const H
   state_->wait();
 
   Burst burst{.seconds = timer.seconds() / static_cast<double>(std::max<std::size_t>(calls.size() - 1, 1))};
-  for (const Arrays& of_call : arrays) burst.outputs.push_back(of_call.inspect(context));
+  std::size_t bytes = 0;
+  for (const Arrays& of_call : arrays) {
+    burst.outputs.push_back(of_call.inspect(context));
+    bytes += of_call.bytes();
+  }
+  arrays.clear();
+  state_->note_freed(bytes);
   return burst;
 }
 
 double Communicator::run_unchecked(const Collective& call, int repeats) {
   const Arrays arrays(state_->context, call, state_->rank);
   const Timer timer(state_->context);
+  std::this_thread::sleep_until(state_->quiet_at);
   state_->enqueue(call, arrays.input(), arrays.output());
   timer.time([&] {
     for (int repeat = 0; repeat < repeats; ++repeat) state_->enqueue(call, arrays.input(), arrays.output());

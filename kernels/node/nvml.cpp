@@ -69,10 +69,23 @@ struct Links {
   std::optional<double> gb_s;
 };
 
+// Hopper replaced the field that is common to all links with one for each.
+std::optional<double> link_gb_s(nvmlDevice_t device, unsigned link) {
+  for (nvmlFieldValue_t speed :
+       {nvmlFieldValue_t{.fieldId = NVML_FI_DEV_NVLINK_SPEED_MBPS_COMMON},
+        nvmlFieldValue_t{.fieldId = NVML_FI_DEV_NVLINK_GET_SPEED, .scopeId = link}}) {
+    if (NVML(nvmlDeviceGetFieldValues)(device, 1, &speed) == NVML_SUCCESS &&
+        speed.nvmlReturn == NVML_SUCCESS && speed.value.uiVal > 0)
+      return 1e-3 * speed.value.uiVal;
+  }
+  return std::nullopt;
+}
+
 Links links_of(nvmlDevice_t device, const results::Gpu& peer) {
   Links links;
   for (unsigned link = 0; link < NVML_NVLINK_MAX_LINKS; ++link) {
     if (!is_up(device, link)) continue;
+    if (!links.gb_s) links.gb_s = link_gb_s(device, link);
     if (ask<int, nvmlIntNvLinkDeviceType_t>(NVML(nvmlDeviceGetNvLinkRemoteDeviceType), device, link) ==
         NVML_NVLINK_DEVICE_TYPE_SWITCH) {
       ++links.to_switches;
@@ -80,11 +93,6 @@ Links links_of(nvmlDevice_t device, const results::Gpu& peer) {
                    ask<nvmlPciInfo_t, nvmlPciInfo_t>(NVML(nvmlDeviceGetNvLinkRemotePciInfo), device, link)) {
       links.direct += address_of(*pci) == peer.pci_address ? 1 : 0;
     }
-  }
-  nvmlFieldValue_t speed{.fieldId = NVML_FI_DEV_NVLINK_SPEED_MBPS_COMMON};
-  if (NVML(nvmlDeviceGetFieldValues)(device, 1, &speed) == NVML_SUCCESS && speed.nvmlReturn == NVML_SUCCESS &&
-      speed.value.uiVal > 0) {
-    links.gb_s = 1e-3 * speed.value.uiVal;
   }
   return links;
 }

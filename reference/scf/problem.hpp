@@ -30,8 +30,6 @@ struct ScfProblem {
   Matrix start;   // each member's diag(h) + P, side by side
   Matrix inputs;  // of the network: each member's sqrt(n) P, side by side
   std::vector<Layer> layers;
-
-  [[nodiscard]] std::int64_t occupied() const { return n / 2; }
 };
 
 ScfProblem scf_problem(Loop loop, std::int64_t n, std::int64_t steps, std::int64_t batch, std::uint64_t seed);

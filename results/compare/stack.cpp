@@ -26,7 +26,7 @@ constexpr std::array left_out{"hostname",
                               "gpus.*.remap*",
                               "*xids",
                               "*problem",
-                              "environment.SLURM*",
+
                               "frameworks.*.devices",
                               "frameworks.*.remark"};
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "results/symptoms.hpp"
 #include "results/text.hpp"
 
 namespace gpuconform::results {
@@ -40,12 +41,17 @@ Result summary_of(const Diff& diff) {
     result.advice = advice_for(diff);
   } else if (diff.verdict == DiffVerdict::incomplete) {
     result.status = Status::error;
-    result.advice = "Give --baseline a report of the same checks on the same GPU model.";
+    result.advice =
+        "Give --baseline a report of the same checks on the same GPU model, and run both on idle GPUs.";
   }
   return result;
 }
 
-Diff compare_run(const Side& baseline, const Report& report, const std::vector<Tolerance>& tolerances) {
+Diff compare_run(const Side& baseline, Report report, const std::vector<Tolerance>& tolerances) {
+  // The user chose to leave busy GPUs alone.
+  std::erase_if(report.results, [](const Result& result) {
+    return result.status == Status::skip && result.has_symptom(symptom::not_run);
+  });
   Side run;
   run.add(report, "");
   return compare(baseline, run, {tolerances, Coverage::as_chosen});
@@ -53,13 +59,13 @@ Diff compare_run(const Side& baseline, const Report& report, const std::vector<T
 
 }  // namespace
 
-std::set<std::string> slower_checks(const Side& baseline, const Report& report,
-                                    const std::vector<Tolerance>& tolerances) {
-  std::set<std::string> checks;
+std::set<Work> slower_work(const Side& baseline, const Report& report,
+                           const std::vector<Tolerance>& tolerances) {
+  std::set<Work> work;
   for (const SpeedChange& change : compare_run(baseline, report, tolerances).speeds) {
-    if (change.shift == Shift::worse) checks.insert(change.measure.work.check);
+    if (change.shift == Shift::worse) work.insert(change.measure.work);
   }
-  return checks;
+  return work;
 }
 
 std::vector<Result> judge_against(const Side& baseline, const Report& report,

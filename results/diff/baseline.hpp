@@ -9,8 +9,8 @@ namespace gpuconform::results {
 std::vector<Result> judge_against(const Side& baseline, const Report& report,
                                   const std::vector<Tolerance>& tolerances);
 
-// The checks that are slower than in the baseline.
-std::set<std::string> slower_checks(const Side& baseline, const Report& report,
-                                    const std::vector<Tolerance>& tolerances);
+// What is slower than in the baseline.
+std::set<Work> slower_work(const Side& baseline, const Report& report,
+                           const std::vector<Tolerance>& tolerances);
 
 }  // namespace gpuconform::results

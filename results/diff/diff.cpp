@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "results/diff/metrics.hpp"
 #include "results/diff/statuses.hpp"
@@ -104,7 +105,31 @@ bool have_work_in_common(const Side& before, const Side& after) {
   });
 }
 
+// Why the speeds cannot be called unchanged, if they cannot.
+std::string doubt_about_speeds(const Side& before, const Side& after, const Diff& diff) {
+  constexpr double most_unclear_effects = 3;
+  const auto is_of_gpu = [](const Measure& measure) { return measure.work.gpus > 0; };
+  const auto lost_to_busy = [&](const Side& timed, const Side& busy) {
+    return busy.had_busy_gpu && std::ranges::any_of(std::views::keys(timed.speeds), is_of_gpu);
+  };
+  if ((lost_to_busy(before, after) || lost_to_busy(after, before)) &&
+      std::ranges::none_of(diff.speeds, is_of_gpu, &SpeedChange::measure))
+    return "No speed of a GPU could be compared.";
+  const bool has_several_nodes = before.nodes.size() > 1 || after.nodes.size() > 1;
+  for (const SpeedChange& change : diff.speeds) {
+    if (has_several_nodes && change.shift == Shift::unclear && change.size() >= most_unclear_effects)
+      return format("{} is much slower, but the nodes differ too widely to blame the change; see fleet.",
+                    work_text(change.measure.work));
+  }
+  return "";
+}
+
 }  // namespace
+
+double SpeedChange::size() const {
+  const double effects = std::abs(std::log(ratio.value) / std::log(least_ratio));
+  return std::isnan(effects) ? HUGE_VAL : effects;
+}
 
 std::size_t Diff::regressions() const {
   return std::ranges::count_if(statuses, is_regression, &StatusChange::event) +
@@ -146,9 +171,11 @@ Diff compare(const Side& before, const Side& after, const DiffOptions& options) 
     diff.caveats.emplace_back(
         "The two sides are not comparable: they tested nothing with the same parameters on the same GPU "
         "model.");
+  const std::string doubt = doubt_about_speeds(before, after, diff);
+  if (!doubt.empty()) diff.caveats.push_back(doubt);
   if (diff.regressions() > 0) {
     diff.verdict = DiffVerdict::regression;
-  } else if (comparable && diff.damage.empty()) {
+  } else if (comparable && doubt.empty() && diff.damage.empty()) {
     diff.verdict = DiffVerdict::pass;
   }
   return diff;

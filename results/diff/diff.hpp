@@ -78,6 +78,9 @@ struct SpeedChange {
   Interval ratio;            // after / before
   double least_ratio = 1;    // the nearest to 1 that can be worse
   std::vector<int> devices;  // of the slowest result, where that is the basis and there is one new report
+
+  // How far the ratio is from 1, in least effects.
+  [[nodiscard]] double size() const;
 };
 
 struct SideSummary {

@@ -102,6 +102,23 @@ TEST_CASE("Calibration on generated runs") {
   check_calibration(reports);
 }
 
+TEST_CASE("Two nodes a side are not blinder than one") {
+  const auto verdict = [](const std::vector<double>& before, const std::vector<double>& after) {
+    const auto nodes = [](const std::vector<double>& speeds) {
+      std::vector<Report> reports;
+      for (const double speed : speeds) {
+        reports.push_back(generated_report({reports.size() + 1, format("gpu{}", reports.size())}));
+        scale(reports.back(), "matmul.throughput", speed);
+      }
+      return side_of(reports);
+    };
+    return compare(nodes(before), nodes(after), {}).verdict;
+  };
+  CHECK(verdict({1, 0.96}, {0.5, 0.48}) == DiffVerdict::regression);
+  CHECK(verdict({1, 1}, {1, 0.5}) == DiffVerdict::incomplete);
+  CHECK(verdict({1, 0.96}, {0.96, 1}) == DiffVerdict::pass);
+}
+
 TEST_CASE("Quantiles of t agree with the tables") {
   for (const auto& [tail, freedom, expected] : std::vector<std::array<double, 3>>{{0.025, 1, 12.706},
                                                                                   {0.025, 2, 4.303},
@@ -232,6 +249,7 @@ TEST_CASE("Other hardware, other parameters and busy GPUs are not compared, and 
     const Diff diff = diff_of(before, after);
     CHECK(diff.speeds.empty());
     CHECK_THAT(join(diff.caveats, " "), mentions("busy"));
+    CHECK(diff.verdict == DiffVerdict::incomplete);
   }
 }
 

@@ -21,7 +21,7 @@ struct Pair {
   }
 };
 
-Estimate estimate_of(const Nodes& nodes, Basis basis, double run_noise) {
+std::vector<Estimate> estimates_of(const Nodes& nodes, Basis basis, double run_noise) {
   std::vector<Estimate> of_nodes;
   for (const auto& [name, runs] : nodes) {
     std::vector<Estimate> of_runs;
@@ -29,7 +29,7 @@ Estimate estimate_of(const Nodes& nodes, Basis basis, double run_noise) {
     of_nodes.push_back(middle_of(of_runs));
     of_nodes.back().known_variance += run_noise * run_noise;
   }
-  return pooled(of_nodes);
+  return of_nodes;
 }
 
 Shift shift_of(const Interval& slowdown, double least_effect) {
@@ -38,9 +38,16 @@ Shift shift_of(const Interval& slowdown, double least_effect) {
 }
 
 SpeedChange change_of(const Pair& pair, Basis basis, std::size_t comparisons) {
-  const Estimate before = estimate_of(pair.before, basis, pair.sensitivity.run_noise);
-  const Estimate after = estimate_of(pair.after, basis, pair.sensitivity.run_noise);
-  const Interval slowdown = difference(before, after, comparisons);
+  const auto old_nodes = estimates_of(pair.before, basis, pair.sensitivity.run_noise);
+  const auto new_nodes = estimates_of(pair.after, basis, pair.sensitivity.run_noise);
+  const Estimate before = pooled(old_nodes);
+  const Estimate after = pooled(new_nodes);
+  Interval slowdown = difference(before, after, comparisons);
+  // The scatter of two or three nodes says little, but it is evidence if even the closest two differ.
+  const Interval closest = difference(std::ranges::max(old_nodes, {}, &Estimate::value),
+                                      std::ranges::min(new_nodes, {}, &Estimate::value), comparisons);
+  if (shift_of(closest, pair.sensitivity.least_effect) == Shift::worse)
+    slowdown.low = std::max(slowdown.low, closest.low);
   const auto plain = [&](double slowness) { return from_slowness(slowness, pair.measure.better); };
   Interval ratio{plain(slowdown.value), plain(slowdown.low), plain(slowdown.high)};
   if (pair.measure.better == Better::higher) std::swap(ratio.low, ratio.high);
@@ -51,12 +58,6 @@ SpeedChange change_of(const Pair& pair, Basis basis, std::size_t comparisons) {
           plain(after.value),
           ratio,
           plain(pair.sensitivity.least_effect)};
-}
-
-// How far a ratio is from 1, in least effects.
-double size_of(const SpeedChange& change) {
-  const double size = std::abs(std::log(change.ratio.value) / std::log(change.least_ratio));
-  return std::isnan(size) ? HUGE_VAL : size;
 }
 
 RunError middle_run(std::vector<RunError> runs) {
@@ -86,13 +87,13 @@ std::vector<SpeedChange> compare_speeds(const Side& before, const Side& after,
     if (!pair.also_by_slowest()) continue;
     const SpeedChange slowest = change_of(pair, Basis::slowest, comparisons);
     // Where all GPUs have slowed alike, none is singled out.
-    const bool alike = change.shift == Shift::worse && !(size_of(slowest) >= size_of(change) + 1);
+    const bool alike = change.shift == Shift::worse && !(slowest.size() >= change.size() + 1);
     if (slowest.shift != Shift::worse || alike) continue;
     change = slowest;
     if (after.reports == 1) change.devices = pair.after.begin()->second.front().slowest_devices;
   }
   std::ranges::stable_sort(changes, {}, [](const SpeedChange& change) {
-    return std::pair(change.shift, change.shift == Shift::same ? 0 : -size_of(change));
+    return std::pair(change.shift, change.shift == Shift::same ? 0 : -change.size());
   });
   return changes;
 }

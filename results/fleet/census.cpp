@@ -70,6 +70,7 @@ std::vector<Visit::Speed> Census::speeds_of(const Report& report) {
 void Census::add(const Report& report, const std::string& file) {
   const Verdict verdict = verdict_in(report);
   Visit visit{.file = file,
+              .suite = report.suite,
               .started = report.started,
               .time = unix_time(report.started).value_or(0),
               .verdict = verdict,

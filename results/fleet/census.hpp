@@ -28,6 +28,7 @@ struct Visit {
   };
 
   std::string file;
+  std::string suite;
   std::string started;
   std::int64_t time = 0;  // 0 if unknown
   Verdict verdict = Verdict::incomplete;

@@ -20,6 +20,16 @@ const Visit& newest_of(const Census& census, const std::string& host) {
   return census.visits().at(host).back();
 }
 
+// The newest, unless another suite's last run has failed lately: a health check does not clear a nightly job.
+const Visit& deciding(const std::vector<Visit>& visits) {
+  std::set<std::string> suites;
+  for (auto visit = visits.rbegin();
+       visit != visits.rend() && visit->time >= visits.back().time - stale_after_s; ++visit) {
+    if (suites.insert(visit->suite).second && visit->verdict == Verdict::fail) return *visit;
+  }
+  return visits.back();
+}
+
 std::vector<FleetGroup> groups_of(const Census& census) {
   std::map<std::array<std::string, 4>, FleetGroup> by_key;
   for (const auto& [host, visits] : census.visits()) {
@@ -84,7 +94,7 @@ std::vector<Member> members_of(const std::string& host, const FleetGroup& group,
                     .model = group.model,
                     .key = visit.key,
                     .started = visit.started,
-                    .verdict = visit.verdict};
+                    .verdict = deciding(census.visits().at(host)).verdict};
   std::vector<Member> members(visit.gpus.size() + 1, node);
   auto drifts = drifts_of(census.visits().at(host), census);
   for (int index = 0; const Visit::Device& gpu : visit.gpus) {
@@ -212,7 +222,7 @@ Fleet judge(const Census& census) {
   Fleet fleet{.groups = groups_of(census), .damage = census.damage()};
   for (const auto& [host, visits] : census.visits()) {
     fleet.reports += visits.size();
-    const Visit& visit = visits.back();
+    const Visit& visit = deciding(visits);
     if (visit.verdict != Verdict::pass)
       fleet.troubled.push_back({host, visit.verdict, visit.trouble, visit.file});
   }

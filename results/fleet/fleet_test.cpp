@@ -43,6 +43,20 @@ TEST_CASE("A healthy fleet has no outlier") {
   CHECK(fleet.caveats.empty());
 }
 
+TEST_CASE("A failure is cleared by the same suite or by time, and not by another suite") {
+  const auto failing_after = [](const std::string& suite, int night) {
+    auto reports = healthy_nodes(3);
+    reports[1].suite = "stress";
+    set_status(reports[1], "matmul.exact", Status::fail);
+    reports.push_back(healthy_nodes(3, night)[1]);
+    reports.back().suite = suite;
+    return fleet_of(reports).failing_or_slow_hosts();
+  };
+  CHECK(failing_after("quick", 2) == "gpu01");
+  CHECK(failing_after("stress", 2).empty());
+  CHECK(failing_after("quick", 5).empty());
+}
+
 TEST_CASE("Slow GPUs are listed worst first, and do not hide one another") {
   auto reports = healthy_nodes(8);
   scale(reports[1], "matmul.throughput", 0.9, 0);

@@ -38,7 +38,24 @@ class Burn {
   Burn(const Case& c, Outcome& outcome) : c_(c), outcome_(outcome) {}
 
   void run() {
+    try {
+      cycle();
+    } catch (const kernels::Error&) {
+      add_last_records();  // an uncorrectable error ends in one
+      throw;
+    }
+    add_last_records();
+    judge_rates();
+  }
+
+ private:
+  void cycle() {
     side_round([&] { communicator_ = &connect(c_); });
+    // Or the first round's rate would include loading the library.
+    for (const Product& product : products_) {
+      loop_.load(product);
+      progress_();
+    }
     kernels::Memory memory(device(c_), bytes_to_test(c_, 80, 1 << 24));
     for (bool first = true, more = true; more; first = false) {
       for (const Product& product : products_) {
@@ -49,12 +66,13 @@ class Burn {
       more = time_left_s() > round_s_ / 2;
       side_round([&] { more = collective_round(more); });
     }
-    sampler_.sample();
-    add_records(outcome_);
-    judge_rates();
   }
 
- private:
+  void add_last_records() {
+    sampler_.sample();
+    add_records(outcome_);
+  }
+
   [[nodiscard]] double time_left_s() const { return duration_s_ - clock_.seconds(); }
   std::uint64_t next_seed() {
     return reference::Stream(c_.seed, 700 + static_cast<std::uint64_t>(c_.rank)).bits(rounds_++);
@@ -75,7 +93,7 @@ class Burn {
   }
 
   void eigensolver_round() {
-    const auto element = rounds_ % 2 == 0 ? reference::Element::fp64 : reference::Element::fp32;
+    const auto element = eigensolver_rounds_++ % 2 == 0 ? reference::Element::fp64 : reference::Element::fp32;
     const auto problem = reference::make_problem({reference::Family::ordinary, element, 256, next_seed()});
     const auto answer = kernels::eigh(device(c_), {}, {&problem, 1}).answers.front();
     judge(reference::measure(problem, answer), answer.info, outcome_,
@@ -87,7 +105,8 @@ class Burn {
     if (communicator_ == nullptr) return more;
     const auto votes = c_.launcher->exchange(more ? "more" : "");
     verified_burst(c_, *communicator_,
-                   repeated({.ranks = c_.ranks(), .count = 4 << 20, .seed = c_.seed + ++sums_}, 2), outcome_);
+                   repeated({.ranks = c_.ranks(), .count = 4 << 20, .seed = c_.seed + ++sums_}, 2), outcome_,
+                   Stall::may_be_a_peers);
     c_.launcher->exchange("");
     return !votes.least.empty();
   }
@@ -153,8 +172,9 @@ class Burn {
   Sampler sampler_{c_};
   VerifiedLoop loop_{device(c_), products_, outcome_, [this] { return circumstances(); }};
   kernels::Communicator* communicator_ = nullptr;
-  std::map<Format, results::Timeline> rates_;
+  std::map<Format, Timeline> rates_;
   std::uint64_t rounds_ = 0;
+  std::uint64_t eigensolver_rounds_ = 0;
   std::uint64_t sums_ = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "results/timeline.hpp"
+#include "suites/burn/timeline.hpp"
 #include "suites/check.hpp"
 
 namespace gpuconform::suites {
@@ -16,8 +16,8 @@ class Telemetry {
   void judge(Outcome& outcome) const;
 
   [[nodiscard]] const kernels::Reading& latest() const { return latest_; }
-  // Whether more processes than at first have been on the GPU.
-  [[nodiscard]] bool had_company() const { return had_company_; }
+  // Whether more processes than at first were on the GPU for a tenth of the time. Less moves no median.
+  [[nodiscard]] bool had_company() const { return 10 * readings_in_company_ > readings_; }
 
  private:
   struct Slowdown {
@@ -31,9 +31,10 @@ class Telemetry {
   std::int64_t new_uncorrectable_ = 0;
   std::int64_t new_correctable_ = 0;
   int hottest_c_ = 0;
-  bool had_company_ = false;
-  std::map<std::uint64_t, Slowdown> slowdowns_;                                 // by NVML's bit
-  std::map<std::pair<std::string, std::string>, results::Timeline> timelines_;  // by name and unit
+  std::int64_t readings_ = 0;
+  std::int64_t readings_in_company_ = 0;
+  std::map<std::uint64_t, Slowdown> slowdowns_;                        // by NVML's bit
+  std::map<std::pair<std::string, std::string>, Timeline> timelines_;  // by name and unit
 };
 
 // Warns if the last third of a series of rates is over 10% below the first.

@@ -35,6 +35,13 @@ TEST_CASE("A new uncorrectable error and a hardware slowdown fail") {
   CHECK(status_of({throttled(0x20), throttled(0x20)}) == Status::warn);
 }
 
+TEST_CASE("A short visit by another process does not excuse a whole burn's speed") {
+  const int visits = GENERATE(1, 30);
+  Telemetry telemetry;
+  for (int sample = 100; sample > 0; --sample) telemetry.add(1, {.processes = sample <= visits ? 2 : 1});
+  CHECK(telemetry.had_company() == (visits == 30));
+}
+
 TEST_CASE("Throughput that sags is flagged, and a dip is not") {
   const auto sags = [](const std::vector<double>& rates) {
     Outcome outcome;

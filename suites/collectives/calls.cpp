@@ -40,6 +40,7 @@ kernels::Communicator& connect(const Case& c) {
   if (const auto ids = c.launcher->exchange(kept.id); ids.least != ids.greatest || !kept.communicator) {
     kept = {};
     const std::string id = agree_on_id(c);
+    c.launcher->waiting();
     kept = {id, std::make_unique<kernels::Communicator>(device(c), id, c.rank, c.ranks())};
   }
   c.launcher->progress();
@@ -66,9 +67,12 @@ int calls_per_burst(std::int64_t bytes) {
 }
 
 double verified_burst(const Case& c, kernels::Communicator& communicator, const Calls& calls,
-                      Outcome& outcome) {
-  const auto burst =
-      communicator.run(calls, {[&] { c.launcher->exchange(""); }, [&] { c.launcher->waiting(); }});
+                      Outcome& outcome, Stall stall) {
+  const auto ready = [&] {
+    c.launcher->exchange("");
+    if (stall == Stall::may_be_a_peers) c.launcher->waiting();
+  };
+  const auto burst = communicator.run(calls, {ready, [&] { c.launcher->waiting(); }});
   for (std::size_t call = 0; call < calls.size(); ++call) {
     c.launcher->progress();
     judge(calls[call], c.rank, burst.outputs[call], outcome);
@@ -110,7 +114,7 @@ void judge_lone_average(const Collective& call, const kernels::CallOutput& first
   if (!is_unwritten_tail || first.sample != second.sample) {
     for (const kernels::CallOutput* output : {&first, &second}) judge(call, 0, *output, outcome);
   } else if (!outcome.failed() && !outcome.result().repeatable) {
-    const std::string words = format("the last {} of {} stayed unwritten, in {}",
+    const std::string words = format("{} at the end of {} stayed unwritten, in {}",
                                      counted(wrong.count, "element"), call.count, describe(call));
     outcome.warn("unwritten tail", words, "");
     outcome.diagnose(

@@ -26,9 +26,12 @@ Calls repeated(const reference::Collective& call, int count);
 // How many calls of this size are timed together: enough to hide the cost of timing, as memory allows.
 int calls_per_burst(std::int64_t bytes);
 
+// Whose fault it is if one of NCCL's calls does not return. NCCL connects the ranks in the first.
+enum class Stall : std::uint8_t { own, may_be_a_peers };
+
 // Runs the calls on all ranks and judges every element of each. Returns the time of one on this rank.
 double verified_burst(const Case& c, kernels::Communicator& communicator, const Calls& calls,
-                      Outcome& outcome);
+                      Outcome& outcome, Stall stall = Stall::own);
 
 void judge(const reference::Collective& call, int rank, const kernels::CallOutput& output, Outcome& outcome);
 

@@ -172,6 +172,11 @@ TEST_CASE("A slow link, a GPU that has lost links, and a slow fabric are each na
       mentions("14 pairs slow, all with GPU 3"));
   CHECK_THAT(warning([](PairSpeed& pair) { on_switches(pair, 18, 0.3); }),
              mentions("its link carries 450") && mentions("56 pairs slow"));
+  const auto through_the_host = [](PairSpeed& pair) {
+    on_switches(pair, 18, 0.05);
+    pair.direct = false;
+  };
+  CHECK_THAT(warning(through_the_host), mentions("18 NVLinks and no peer access"));
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ struct Shared {
   const Case& c;
   Outcome& outcome;
   reference::Kernel kernel = reference::Program(reference::Shape::loop, 1, c.seed).kernel();
-  std::map<int, std::string> cubins;  // by compute capability
+
   std::mutex guard;
 };
 
@@ -68,17 +68,9 @@ class Station {
   }
 
   void launch_by_driver() {
-    std::string cubin;
-    report([&](Outcome& /*outcome*/) {
-      std::string& kept = shared_.cubins[device_.compute_capability()];
-      if (kept.empty())
-        kept = kernels::compile_with_nvrtc(shared_.kernel.cuda, device_.compute_capability(),
-                                           kernels::Optimisation::full)
-                   .cubin;
-      cubin = kept;
-    });
     const auto wrong = static_cast<double>(
-        shared_.kernel.wrong_outputs(kernels::run_kernel(device_, cubin, shared_.kernel)).size());
+        shared_.kernel.wrong_outputs(kernels::run_kernel(device_, shared_.kernel.ptx, shared_.kernel))
+            .size());
     report([&](Outcome& outcome) { outcome.at_most("wrong_outputs", wrong, 0, where_); });
   }
 

@@ -49,6 +49,8 @@ std::string link_name(const PairSpeed& pair) {
 
 std::string slowness(const PairSpeed& pair, std::span<const PairSpeed> all, const results::Node& node) {
   if (!is_timed(pair, node)) return "";
+  if (!pair.direct && pair.route.nvlinks > 0)
+    return format("it has {} and no peer access", counted(pair.route.nvlinks, "NVLink"));
   if (const auto link = link_gb_s(pair); link && pair.gb_s < least_share_of_link * *link)
     return format("its link carries {}", rounded(*link));
   std::vector<double> alike;
@@ -84,7 +86,7 @@ void judge_links(std::span<const PairSpeed> pairs, const results::Node& node, Ou
       slow.size() == 1 ? ""
                        : format("; {} slow{}", counted(slow.size(), "pair"),
                                 common.empty() ? "" : format(", all with GPU {}", join(common, " and ")));
-  // Only a warning until the limits above have been held against real links.
+  // Only a warning, since the limits above come from published figures.
   outcome.warn("slow link", slow.front() + others,
                "Compare nvidia-smi nvlink --status and nvidia-smi topo -m with a healthy node's. On PCIe, "
                "look at ACS and the IOMMU.");

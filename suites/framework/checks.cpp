@@ -44,6 +44,9 @@ const Framework* usable(const Case& c, const std::string& name, Outcome& outcome
     outcome.could_not_test("no Python environment was examined", "Name one with --python.");
   } else if (found == c.node.frameworks.end()) {
     outcome.skip(name + " is not installed");
+  } else if (found->backend == "cpu" && !built_for_cuda(*found, c.node) &&
+             std::ranges::count(c.node.frameworks, "cuda", &Framework::backend) > 0) {
+    outcome.skip(title_of(*found) + " is a CPU build, beside a framework that uses the GPUs");
   } else if (!c.has_gpu() || found->backend != "cuda" || !found->problem.empty()) {
     outcome.could_not_test(title_of(*found) + " has no GPU to compute on",
                            "gpuconform doctor --python " + shell_quoted(c.node.python.path));
@@ -53,7 +56,7 @@ const Framework* usable(const Case& c, const std::string& name, Outcome& outcome
   return nullptr;
 }
 
-// JAX aborts when a peer has gone, so in a group a crash may be another process's fault.
+// In a group, a crash or a hang may be due to another process, a proxy or a firewall.
 enum class Company : std::uint8_t { alone, group };
 
 // An exception is mostly a matter of the environment, and so no reason to take a node out.
@@ -63,8 +66,7 @@ void guarded(const Case& c, Outcome& outcome) {
     run(c, outcome);
   } catch (const Python::Failure& failure) {
     kept = {};
-    if (failure.kind == Python::Failure::Kind::exception ||
-        (failure.kind == Python::Failure::Kind::crash && company == Company::group)) {
+    if (failure.kind == Python::Failure::Kind::exception || company == Company::group) {
       outcome.could_not_test(failure.what(),
                              "gpuconform doctor --python " + shell_quoted(c.node.python.path));
     } else {

@@ -127,9 +127,9 @@ void verify(const Case& c, const Compiler& maker, const Kernel& kernel, const st
 void judge(const Case& c, const Compiler& maker, const std::vector<std::string>& wrong,
            const std::string& how, Outcome& outcome) {
   const std::string where = wrong.empty() ? "" : format("from {}{}: {}", maker.title(), how, wrong.front());
-  if (!wrong.empty() && maker.name == "ptxas" && miscompiles(c, maker.version)) {
+  if (!wrong.empty() && miscompiles(c, maker.version)) {
     outcome.warn("known miscompilation",
-                 format("a wrong answer {}; {} is known to miscompile", where, maker.path),
+                 format("a wrong answer {}; the ptxas of that release is known to miscompile", where),
                  "gpuconform doctor   # says which ptxas to use");
   } else {
     outcome.at_most("wrong_outputs", static_cast<double>(wrong.size()), 0, where);

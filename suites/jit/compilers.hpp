@@ -44,7 +44,7 @@ std::string run_tool(const Case& c, const std::string& path, std::vector<std::st
 void verify(const Case& c, const Compiler& maker, const reference::Kernel& kernel, const std::string& image,
             const std::string& how, Outcome& outcome);
 
-// A wrong answer from a ptxas that is known to miscompile is no fault of the node.
+// Each compiler has its release's ptxas in it, and one that is known to miscompile is no fault of the node.
 void judge(const Case& c, const Compiler& maker, const std::vector<std::string>& wrong,
            const std::string& how, Outcome& outcome);
 

@@ -71,9 +71,11 @@ TEST_CASE("A slow compiler fails, and a cache that does not help or cannot be wr
 TEST_CASE("A wrong answer fails, unless that ptxas is known to miscompile for that GPU") {
   const auto wrong_from = [](const char* ptxas, const char* arch) {
     const Case c{.node = {.gpus = {{.arch = arch}}}};
-    return status_of([&](Outcome& outcome) { judge(c, {"ptxas", Version(ptxas)}, {"clamp"}, "", outcome); });
+    return status_of(
+        [&](Outcome& outcome) { judge(c, {"a compiler", Version(ptxas)}, {"clamp"}, "", outcome); });
   };
   CHECK(wrong_from("12.4.131", "sm_90") == Status::warn);
+  CHECK(wrong_from("12.4", "sm_90") == Status::warn);
   CHECK(wrong_from("12.4.131", "sm_80") == Status::fail);
   CHECK(wrong_from("13.0.88", "sm_90") == Status::fail);
 }

@@ -21,7 +21,8 @@ void judge_copies(const std::vector<std::string>& cubins, Outcome& outcome) {
 void judge_speedups(int modules, const std::vector<double>& speedups, Outcome& outcome) {
   // Half of the cores may be second threads of the others, and clocks fall when all are at work.
   constexpr double least_share_of_cores = 0.2;
-  outcome.measure(results::sampled("speedup", "", Better::higher, speedups));
+  // It depends on the job's cores, so runs are not compared by it.
+  outcome.measure(results::sampled("speedup", "", Better::neither, speedups));
   const std::string message = format("{} side by side compile {} times as fast as in turn",
                                      counted(modules, "module"), rounded(results::median(speedups)));
   if (std::ranges::max(speedups) < least_share_of_cores * modules)

@@ -104,10 +104,10 @@ Expectation expectation(const results::Node& node, const results::Gpu& gpu, cons
   const Measured& measured = *architecture.measured;
   const bool is_named =
       std::ranges::any_of(measured.names, [&](const std::string& name) { return name_has(gpu, name); });
-  // An H200 is no H20, and the PCIe cards of either have less power.
+  // An H200 is neither an H20 nor a GH200, and the PCIe cards of either have less power.
   if (!is_named || gpu.sm_count != measured.sm_count ||
       gpu.default_power_limit_w.value_or(measured.power_w) < measured.power_w) {
-    return doubtful(format("this product may be a cut-down {}", gpu.arch));
+    return doubtful(format("this product has not been measured, and may be a cut-down {}", gpu.arch));
   }
   return {peak, tolerated * (pace == Pace::burst ? measured.burst : measured.sustained).at(work),
           handicap(node, gpu, work)};

@@ -54,7 +54,8 @@ TEST_CASE("Where the peak or the healthy share is uncertain, a low speed is a wa
   results::Gpu& gpu = c.node.gpus[0];
   std::string why;
   SECTION("a cut-down product") {
-    std::tie(gpu.name, why) = std::pair(GENERATE("NVIDIA H20", "NVIDIA H800"), "cut-down");
+    std::tie(gpu.name, why) =
+        std::pair(GENERATE("NVIDIA H20", "NVIDIA H800", "NVIDIA GH200 480GB"), "cut-down");
   }
   SECTION("a card with less power") { std::tie(gpu.default_power_limit_w, why) = std::pair(400, "cut-down"); }
   SECTION("a lowered power limit") { std::tie(gpu.power_limit_w, why) = std::pair(300, "lowered to 300 W"); }

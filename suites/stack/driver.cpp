@@ -88,15 +88,20 @@ void judge(const Case& c, Outcome& outcome) {
   } else if (!node.driver.problem.empty()) {
     outcome.fail("no start", node.driver.problem, advice_for(node.driver));
   }
+  const bool chosen = node.environment.contains("CUDA_VISIBLE_DEVICES");
   const bool some_hidden =
-      node.environment.contains("CUDA_VISIBLE_DEVICES") ||
-      std::ranges::any_of(node.gpus, [](const auto& gpu) { return gpu.mig.value_or(false); });
+      chosen || std::ranges::any_of(node.gpus, [](const auto& gpu) { return gpu.mig.value_or(false); });
   for (int index = 0; const results::Gpu& gpu : node.gpus) {
     const bool missing = visible > 0 && !gpu.cuda_ordinal && !gpu.uuid.empty() && !some_hidden;
     if (!gpu.problem.empty() || missing) {
       outcome.concerns(index);
       outcome.fail("lost gpu", missing ? format("NVML lists GPU {}, but CUDA does not", index)
                                        : format("GPU {} does not answer: {}", index, gpu.problem));
+    } else if (visible > 0 && !gpu.cuda_ordinal && some_hidden && !chosen) {
+      outcome.concerns(index);
+      outcome.warn("untested gpu",
+                   format("GPU {} is not tested: MIG is on in this node, and CUDA does not show it", index),
+                   "Name it or its instance from nvidia-smi -L in CUDA_VISIBLE_DEVICES, or turn MIG off.");
     }
     ++index;
   }

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "suites/stack/rule.hpp"
+#include "suites/stack/library_path.hpp"
 
 namespace gpuconform::suites {
 namespace {
@@ -15,17 +15,6 @@ constexpr int driver_mismatch = 803;
 constexpr int compatibility_not_supported = 804;
 constexpr int unknown_error = 999;
 
-std::string without_folder_of(const Node& node, const std::string& file) {
-  const std::string folder = file.substr(0, file.rfind('/'));
-  auto folders = split(variable(node, "LD_LIBRARY_PATH").value_or(""), ':');
-  if (std::erase_if(folders,
-                    [&](const std::string& entry) { return entry == folder || entry == folder + '/'; }) == 0)
-    return format("Take {} off LD_LIBRARY_PATH and out of /etc/ld.so.conf.d, with any link that leads there.",
-                  shell_quoted(folder));
-  return folders.empty() ? "unset LD_LIBRARY_PATH"
-                         : "export LD_LIBRARY_PATH=" + shell_quoted(join(folders, ":"));
-}
-
 void stub(const Case& c, Outcome& outcome) {
   const results::Driver& driver = c.node.driver;
   if (driver.library.empty() && !driver.init_error)
@@ -35,7 +24,7 @@ void stub(const Case& c, Outcome& outcome) {
         format("{} is the toolkit's link-time stub, not the driver, so no program finds a GPU",
                driver.library.empty() ? "the libcuda that is loaded" : driver.library),
         driver.library.empty() ? "Take the folder named stubs off LD_LIBRARY_PATH."
-                               : without_folder_of(c.node, driver.library));
+                               : off_library_path(c.node, driver.library));
   }
   outcome.pass("libcuda is the driver's");
 }
@@ -57,7 +46,7 @@ void mismatch(const Case& c, Outcome& outcome) {
                                    driver.version, driver.kernel_module);
   if (is_compat) {
     outcome.could_not_test(words + "; cuda-compat serves only older modules on data-centre GPUs",
-                           without_folder_of(c.node, driver.library));
+                           off_library_path(c.node, driver.library));
   } else {
     outcome.fail("driver mismatch", words,
                  "The driver was updated while the old module stayed loaded: restart the node. In a "
@@ -69,7 +58,8 @@ void fabric_manager(const Case& c, Outcome& outcome) {
   const results::Driver& driver = c.node.driver;
   // A container cannot see the host's processes, so a CUDA that starts settles it.
   if (driver.init_error == 0) return outcome.pass("CUDA starts");
-  const bool absent = driver.nvswitches > 0 && driver.fabric_manager_running == false;
+  const bool absent =
+      driver.nvswitches > 0 && driver.fabric_manager_running == false && driver.problem.empty();
   if (driver.init_error != system_not_ready && !(absent && !driver.init_error))
     return outcome.skip("nothing points at the fabric");
   outcome.fail(
@@ -99,13 +89,15 @@ void uvm(const Case& c, Outcome& outcome) {
 // Whether an entry of CUDA_VISIBLE_DEVICES can name a GPU, as far as the facts tell.
 bool can_name_a_gpu(const std::string& entry, const Node& node) {
   if (entry.starts_with("MIG-")) return true;
+  // Without NVML, only the GPUs that the variable lets through are known.
+  const bool unknown = node.gpus.empty() || !node.driver.nvml_problem.empty();
   if (entry.starts_with("GPU-")) {
-    return node.gpus.empty() || std::ranges::any_of(node.gpus, [&](const auto& gpu) {
+    return unknown || std::ranges::any_of(node.gpus, [&](const auto& gpu) {
              return gpu.uuid.empty() || gpu.uuid.starts_with(entry);
            });
   }
   const auto index = entry.starts_with('v') ? std::nullopt : Version::parse(entry);
-  return index && (node.gpus.empty() || index->major() < std::ssize(node.gpus));
+  return index && (unknown || index->major() < std::ssize(node.gpus));
 }
 
 void visible_devices(const Case& c, Outcome& outcome) {

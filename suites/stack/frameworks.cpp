@@ -139,12 +139,12 @@ void cpu_fallback(const Case& c, Outcome& outcome) {
 }
 
 void imports(const Case& c, Outcome& outcome) {
-  outcome.skip("no Python environment was examined; --python names one");
+  outcome.skip(c.node.python.version.empty() ? "no Python environment was examined; --python names one"
+                                             : c.node.python.path + " has neither JAX nor PyTorch");
   if (!c.node.python.problem.empty())
     outcome.could_not_test(format("{} {}", c.node.python.path, c.node.python.problem),
                            "Give --python an interpreter that works.");
-  if (!c.node.python.version.empty() && c.node.frameworks.empty())
-    outcome.skip(c.node.python.path + " has neither JAX nor PyTorch");
+
   for (const Framework& framework : frameworks(c.node)) {
     if (!framework.backend.empty()) outcome.pass("the frameworks start");
     if (framework.problem.empty()) continue;

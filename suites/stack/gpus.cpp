@@ -73,7 +73,17 @@ void mixed(const Case& c, Outcome& outcome) {
       "export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=" + shell_quoted(join(alike, ",")));
 }
 
-// Without switches, some GPUs of a node may simply have no bridge.
+// A card may simply have no bridge. On a board, which has switches or links four GPUs, each has links.
+bool is_on_a_board(const Gpu& gpu, const Node& node) {
+  constexpr int most_links_of_a_workstation_card = 4;
+  const std::string name = lower_case(gpu.name);
+  const auto linked = std::ranges::count_if(node.gpus, [&](const Gpu& other) {
+    return other.name == gpu.name && other.active_nvlinks > most_links_of_a_workstation_card;
+  });
+  return node.driver.nvswitches > 0 ||
+         (linked >= 3 && name.find("pcie") == std::string::npos && name.find("nvl") == std::string::npos);
+}
+
 void nvlink(const Case& c, Outcome& outcome) {
   outcome.skip("no NVLink is known");
   std::map<std::string, int> most;
@@ -81,8 +91,7 @@ void nvlink(const Case& c, Outcome& outcome) {
     most[gpu.name] = std::max(most[gpu.name], gpu.active_nvlinks.value_or(0));
   for (const int index : concerned_gpus(c)) {
     const Gpu& gpu = c.node.gpus.at(index);
-    if (!gpu.active_nvlinks || gpu.mig == true ||
-        (gpu.active_nvlinks == 0 && !(c.node.driver.nvswitches > 0)))
+    if (!gpu.active_nvlinks || gpu.mig == true || (gpu.active_nvlinks == 0 && !is_on_a_board(gpu, c.node)))
       continue;
     outcome.pass(counted(most[gpu.name], "NVLink") + " up on each GPU");
     if (gpu.active_nvlinks == most[gpu.name] && gpu.active_nvlinks > 0) continue;

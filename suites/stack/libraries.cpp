@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "suites/stack/library_path.hpp"
 #include "suites/stack/packages.hpp"
 
 namespace gpuconform::suites {
@@ -10,28 +11,10 @@ namespace {
 
 using results::Library;
 
-std::string folder_of(const Library& library) { return std::filesystem::path(library.path).parent_path(); }
-
-std::vector<std::string> search_path(const Node& node) {
-  std::vector<std::string> folders = split(variable(node, "LD_LIBRARY_PATH").value_or(""), ':');
-  std::erase(folders, "");
-  return folders;
-}
-
-bool holds(std::string folder, const Library& library) {
-  while (folder.ends_with('/')) folder.pop_back();
-  return folder == folder_of(library) || folder == library.found_in;
-}
-
 std::string unshadowing(const Node& node, const Library& library) {
   if (variable(node, "LD_PRELOAD").value_or("").find(library.path) != std::string::npos)
     return "unset LD_PRELOAD";
-  auto folders = search_path(node);
-  if (std::erase_if(folders, [&](const std::string& folder) { return holds(folder, library); }) == 0)
-    return format("Take {} off LD_LIBRARY_PATH, or unload the module that put it there.",
-                  shell_quoted(folder_of(library)));
-  return folders.empty() ? "unset LD_LIBRARY_PATH"
-                         : "export LD_LIBRARY_PATH=" + shell_quoted(join(folders, ":"));
+  return off_library_path(node, library.path, library.found_in);
 }
 
 void shadowed(const Case& c, Outcome& outcome) {
@@ -58,9 +41,8 @@ void shadowed(const Case& c, Outcome& outcome) {
           return wheel.version.major() == version->major();
         });
     if (!differs || !is_rival) continue;
-    const bool overwritten =
-        library.path.find("-packages/nvidia/") != std::string::npos &&
-        std::ranges::none_of(search_path(c.node), [&](const auto& folder) { return holds(folder, library); });
+    const bool overwritten = library.path.find("-packages/nvidia/") != std::string::npos &&
+                             !is_on_library_path(c.node, library.path, library.found_in);
     if (overwritten && library.name != "cudnn" && library.name != "nccl") continue;  // only they share files
     const Wheel& wheel = own.front();
     outcome.warn("shadowed",

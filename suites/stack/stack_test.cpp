@@ -80,6 +80,40 @@ TEST_CASE("A GPU that CUDA has lost is named, unless it is hidden on purpose") {
   CHECK(judged("stack.driver", node).status == Status::fail);
 }
 
+TEST_CASE("A GPU that MIG keeps from CUDA does not pass unnoticed") {
+  Node node = healthy(8);
+  node.gpus[3].mig = true;
+  node.gpus[3].cuda_ordinal.reset();
+  CHECK(judged("stack.driver", node).status == Status::warn);
+  CHECK(judged("stack.driver", node).devices == std::vector{3});
+}
+
+TEST_CASE("What a container lacks is not held against the node") {
+  Node node{.driver = {.problem = "no libcuda.so.1"}};
+  node.driver.nvswitches = 4;
+  node.driver.fabric_manager_running = false;
+  CHECK(judged("stack.fabric_manager", node).status == Status::skip);
+
+  Node without_nvml = healthy(1);
+  without_nvml.driver.nvml_problem = "no libnvidia-ml.so.1";
+  without_nvml.environment["CUDA_VISIBLE_DEVICES"] = "3";
+  CHECK(judged("stack.visible_devices", without_nvml).status == Status::pass);
+}
+
+TEST_CASE("A GPU without any NVLink is a warning on a board of four, and not among cards") {
+  Node node = healthy(4);
+  const std::string name = GENERATE("NVIDIA H100 80GB HBM3", "NVIDIA H100 PCIe");
+  for (auto& gpu : node.gpus) std::tie(gpu.name, gpu.active_nvlinks) = std::pair(name, 18);
+  node.gpus[3].active_nvlinks = 0;
+  CHECK(judged("stack.nvlink", node).status == (name.ends_with("PCIe") ? Status::pass : Status::warn));
+}
+
+TEST_CASE("An environment without frameworks is told so") {
+  Node node;
+  node.python.version = "3.12.3";
+  CHECK_THAT(judged("stack.framework_import", node).message, mentions("neither JAX nor PyTorch"));
+}
+
 TEST_CASE("Seven GPUs are not eight, even if one shows two MIG instances") {
   Node node = healthy(8);
   node.gpus[0].mig = node.gpus[7].mig = true;

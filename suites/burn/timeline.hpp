@@ -5,7 +5,7 @@
 
 #include "results/report.hpp"
 
-namespace gpuconform::results {
+namespace gpuconform::suites {
 
 // A series in constant memory: when it is full, neighbouring points merge into their means.
 class Timeline {
@@ -14,8 +14,7 @@ class Timeline {
 
   void add(double time_s, double value);
 
-  [[nodiscard]] bool empty() const { return points_.empty(); }
-  [[nodiscard]] Series series(std::string name, std::string unit) const;
+  [[nodiscard]] results::Series series(std::string name, std::string unit) const;
 
  private:
   struct Point {
@@ -32,4 +31,4 @@ class Timeline {
   double samples_per_point_ = 1;
 };
 
-}  // namespace gpuconform::results
+}  // namespace gpuconform::suites

@@ -1,6 +1,6 @@
-#include "results/timeline.hpp"
+#include "suites/burn/timeline.hpp"
 
-namespace gpuconform::results {
+namespace gpuconform::suites {
 
 void Timeline::add(double time_s, double value) {
   if (points_.size() == most_points && points_.back().count == samples_per_point_) {
@@ -15,13 +15,13 @@ void Timeline::add(double time_s, double value) {
   points_.back().absorb({time_s, value, 1});
 }
 
-Series Timeline::series(std::string name, std::string unit) const {
-  Series series{std::move(name), std::move(unit)};
+results::Series Timeline::series(std::string name, std::string unit) const {
+  results::Series series{std::move(name), std::move(unit)};
   for (const Point& point : points_) {
-    series.times_s.push_back(shortened(point.time_sum / point.count));
-    series.values.push_back(shortened(point.value_sum / point.count));
+    series.times_s.push_back(results::shortened(point.time_sum / point.count));
+    series.values.push_back(results::shortened(point.value_sum / point.count));
   }
   return series;
 }
 
-}  // namespace gpuconform::results
+}  // namespace gpuconform::suites

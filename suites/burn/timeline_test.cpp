@@ -1,14 +1,14 @@
-#include "results/timeline.hpp"
+#include "suites/burn/timeline.hpp"
 
 #include "results/testing.hpp"
 
-namespace gpuconform::results {
+namespace gpuconform::suites {
 namespace {
 
 TEST_CASE("A day of samples fits a timeline, and keeps its shape") {
   Timeline timeline;
   for (int second = 0; second < 86400; ++second) timeline.add(second, second < 43200 ? 700 : 500);
-  const Series series = timeline.series("power", "W");
+  const results::Series series = timeline.series("power", "W");
   CHECK(series.values.size() <= Timeline::most_points);
   CHECK(series.values.size() > Timeline::most_points / 2);
   CHECK(series.values.front() == 700);
@@ -18,4 +18,4 @@ TEST_CASE("A day of samples fits a timeline, and keeps its shape") {
 }
 
 }  // namespace
-}  // namespace gpuconform::results
+}  // namespace gpuconform::suites
