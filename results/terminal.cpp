@@ -224,7 +224,8 @@ std::string table_text(const Report& report, Colour colour) {
        rows_of(select(report, [&](const Result& r) { return !never_ran(r) && !is_quiet_rule(r); }))) {
     const std::string_view id = is_one_check(row) ? row.front()->check : base_of(row.front()->check);
     std::string summary = row_summary(row);
-    if (summary.size() > widest_summary)
+    // A finding is given whole further down, but a pass only here.
+    if (summary.size() > widest_summary && worst(row).status > Status::pass)
       summary = summary.substr(0, summary.rfind(' ', widest_summary)) + " ...";
     text += format("{} {:<26} {}{}\n", status_cell(worst(row).status, colour), printable(id),
                    gpu_cells(row, report.node.gpus.size(), colour), printable(summary));

@@ -1,6 +1,7 @@
 #include "results/terminal.hpp"
 
 #include "results/testing.hpp"
+#include "results/text.hpp"
 
 namespace gpuconform::results {
 namespace {
@@ -29,6 +30,11 @@ TEST_CASE("The table has a row for each check, and a column for each GPU") {
   CHECK(table_text(two_gpus(), Colour::off) ==
         "FAIL  matmul.exact               .F  1 fail, 2 pass\n"
         "pass  matmul.throughput/bf16     ..  750 (slowest: GPU 1)\n");
+}
+
+TEST_CASE("A long note on a pass is shown whole") {
+  const std::string note = join(std::vector(60, "word"), " ");
+  CHECK_THAT(table_text({.results = {{"jit.cache", {}, Status::pass, note}}}, Colour::off), mentions(note));
 }
 
 TEST_CASE("A finding names the GPU, the advice and the replay") {

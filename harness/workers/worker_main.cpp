@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <mutex>
 
 #include "harness/check/stopwatch.hpp"
@@ -19,7 +20,7 @@ using enum Message::Kind;
 
 class Channel : public Launcher {
  public:
-  // Leaves by _exit: the libraries' exit handlers are slow, and can hang on a broken GPU.
+  // Leaves without `exit`: the libraries' exit handlers are slow, and can hang on a broken GPU.
   static void send(const Message& message) {
     if (!send_message(channel_descriptor, message)) _exit(0);
   }
@@ -28,7 +29,7 @@ class Channel : public Launcher {
     while (true) {
       if (auto message = take_message(received_)) return std::move(*message);
       wait_for_input({channel_descriptor}, 60);
-      if (!read_available(channel_descriptor, received_)) _exit(0);
+      if (!read_available(channel_descriptor, received_)) std::quick_exit(0);
     }
   }
 

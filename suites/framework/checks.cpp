@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <set>
 
 #include "results/symptoms.hpp"
@@ -32,6 +33,7 @@ harness::Variables environment_for(const Case& c, const std::set<int>& gpus) {
 std::set<int> all_gpus(const Case& c) { return {c.devices.begin(), c.devices.end()}; }
 
 Python& fresh_python(const Case& c, const std::set<int>& gpus) {
+  [[maybe_unused]] static const int ends_with_worker = std::at_quick_exit([] { kept = {}; });
   kept.framework.clear();
   return kept.python.emplace(c.node.python.path, environment_for(c, gpus), 2 * longest_compile_s,
                              [launcher = c.launcher] { launcher->progress(); });

@@ -60,6 +60,15 @@ TEST_CASE("A framework's wrong answers fail") {
         }) == Status::fail);
 }
 
+TEST_CASE("An interpreter has gone when its owner has") {
+  const testing::Scratch folder;
+  const auto fake = folder.write(
+      "python", "#!/bin/bash\nread -r <&3\nread -r <&3\necho \"{\\\"answer\\\": $$}\" >&3\nsleep 600\n");
+  permissions(fake, std::filesystem::perms::owner_all);
+  const int pid = started(fake).free_port("");
+  CHECK_FALSE(std::filesystem::exists(format("/proc/{}", pid)));
+}
+
 TEST_CASE("An import that raises or crashes is a finding, and one that hangs ends") {
   const auto [code, words] = GENERATE(
       table<std::string, std::string>({{"raise ImportError('no libcudnn')", "ImportError: no libcudnn"},

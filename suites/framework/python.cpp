@@ -52,9 +52,17 @@ Python::Python(const std::string& interpreter, harness::Variables environment, d
   auto [ours, theirs] = harness::socket_pair();
   socket_ = std::move(ours);
   harness::limit_sending(socket_.get(), 10);
-  process_ = std::make_unique<harness::Process>(harness::Command{
-      {interpreter, "-B", "-c", std::string(source_of("serve"))}, environment, theirs.get()});
+  const harness::Command command{
+      {interpreter, "-B", "-c", std::string(source_of("serve"))}, environment, theirs.get()};
+  process_.reset(std::make_unique<harness::Process>(command).release());
   harness::send_all(socket_.get(), modules_line());
+}
+
+void Python::Ender::operator()(harness::Process* process) const {
+  constexpr double dying_limit_s = 2;
+  const std::unique_ptr<harness::Process> owner(process);
+  owner->kill();
+  owner->wait(dying_limit_s);
 }
 
 std::string Python::converse(const std::string& request) {

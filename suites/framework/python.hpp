@@ -53,6 +53,11 @@ class Python {
   int join(const std::string& framework, const std::string& address, int port, int rank, int ranks);
 
  private:
+  // A dying process holds its GPU for a moment, and whatever comes next would find that GPU busy.
+  struct Ender {
+    void operator()(harness::Process* process) const;
+  };
+
   // One line each way.
   std::string converse(const std::string& request);
   template <class Answer>
@@ -61,7 +66,7 @@ class Python {
   double limit_s_;
   std::function<void()> alive_;
   harness::Descriptor socket_;
-  std::unique_ptr<harness::Process> process_;
+  std::unique_ptr<harness::Process, Ender> process_;
 };
 
 }  // namespace gpuconform::suites

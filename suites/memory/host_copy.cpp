@@ -18,12 +18,19 @@ void run(const Case& c, Outcome& outcome) {
   };
   for (int round = 0; round < rounds; ++round) {
     const auto outward = reference::random_pattern(c.seed, round);
+    const auto inward = outward.inverted();
+    const auto expect = [&](const reference::Pattern& held, const char* where) {
+      verify(memory, held, held.inverted(), kernels::Direction::up, where, outcome);
+    };
     write_pattern(outward, memory.host());
-    up.push_back(memory.copy_from_host(read_link));
-    verify(memory, outward, outward.inverted(), kernels::Direction::up, "after a copy from the host",
-           outcome);
+    // Not timed: what the CPU has just written is in its caches, and comes at a quarter to all of the speed.
+    memory.copy_from_host(read_link);
+    expect(outward, "after a copy from the host");
     down.push_back(memory.copy_to_host());
-    judge(outward.inverted(), memory.host(), 0, memory.address(0), "after a copy to the host", outcome);
+    expect(inward, "after a copy to the host");
+    up.push_back(memory.copy_from_host({}));
+    judge(inward, memory.host(), 0, memory.address(0), "after a copy to the host", outcome);
+    expect(inward, "after a copy from the host");
     c.launcher->progress();
   }
   const double gigabytes = 1e-9 * static_cast<double>(memory.bytes());
