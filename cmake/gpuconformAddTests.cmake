@@ -44,7 +44,7 @@ function(gpuconform_add_tests)
   endif()
 
   # By the verdict's line, since exit code 2 also stands for errors that must not pass for skips.
-  set(skips "INCOMPLETE: [0-9]+ skip in")
+  set(skips "INCOMPLETE: ([0-9]+ warn, )?[0-9]+ skip in")
   if(arg_SKIP_WITHOUT_GPU)
     list(APPEND skips "INCOMPLETE: [^\n]*\\(first: stack\\.(driver|visible_devices)\\)")
   endif()

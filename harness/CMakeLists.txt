@@ -7,7 +7,6 @@ gpuconform_folder(harness STATIC
   cluster/letter.cpp
   cluster/line.cpp
   cluster/member.cpp
-  cluster/merge.cpp
   cluster/narrowing.cpp
   cluster/network.cpp
   cluster/roster.cpp
@@ -16,17 +15,16 @@ gpuconform_folder(harness STATIC
   cluster/wording.cpp
   commands/command_line.cpp
   commands/doctor.cpp
-  commands/facts_file.cpp
   commands/examination.cpp
+  commands/facts_file.cpp
   commands/list.cpp
   commands/manual.cpp
-  commands/options.cpp
-  commands/progress.cpp
-  commands/recorder.cpp
   commands/reference.cpp
   commands/report_file.cpp
   commands/run.cpp
   commands/run_options.cpp
+  console/options.cpp
+  console/progress.cpp
   planning/blame.cpp
   planning/devices.cpp
   planning/duration.cpp
@@ -34,6 +32,8 @@ gpuconform_folder(harness STATIC
   planning/python.cpp
   planning/selection.cpp
   planning/suite.cpp
+  recording/merge.cpp
+  recording/recorder.cpp
   reports/commands.cpp
   reports/extras.cpp
   reports/output.cpp

@@ -37,7 +37,13 @@ Verdict verdict_of(std::span<const Result> results, Strictness strictness) {
   const auto any = [&](Status status) { return std::ranges::count(results, status, &Result::status) > 0; };
   const bool blemished = any(Status::warn) || any(Status::known);
   if (any(Status::fail) || (blemished && strictness == Strictness::strict)) return Verdict::fail;
-  const bool tested = blemished || any(Status::pass);
+  // The stack's rules open every run, and a warning of theirs does not stand in for checks that all skipped.
+  const auto is_rule = [](const Result& result) { return family_of(result.check) == "stack"; };
+  const bool only_rules = std::ranges::all_of(results, is_rule);
+  const bool tested = std::ranges::any_of(results, [&](const Result& result) {
+    return result.status == Status::pass ||
+           (result.status != Status::skip && (only_rules || !is_rule(result)));
+  });
   return tested && !any(Status::error) ? Verdict::pass : Verdict::incomplete;
 }
 

@@ -32,6 +32,13 @@ TEST_CASE("The verdict of a list of statuses") {
   CHECK(verdict({pass, known}, Strictness::strict) == Verdict::fail);
 }
 
+TEST_CASE("A rule's warning does not make a pass of checks that all skipped") {
+  std::vector<Result> results{{"stack.gpu_busy", {}, warn}};
+  CHECK(verdict_of(results, Strictness::normal) == Verdict::pass);
+  results.push_back({"collectives.peer_copy", {}, skip});
+  CHECK(verdict_of(results, Strictness::normal) == Verdict::incomplete);
+}
+
 TEST_CASE("A pattern matches an id, its check or its family") {
   for (const char* pattern : {"matmul", "matmul.exact", "matmul.*", "*/bf16", "matmul.exact/bf16", "*"})
     CHECK(matches(pattern, "matmul.exact/bf16"));

@@ -33,7 +33,7 @@ TEST_CASE("The table has a row for each check, and a column for each GPU") {
 }
 
 TEST_CASE("A long note on a pass is shown whole") {
-  const std::string note = join(std::vector(60, "word"), " ");
+  const std::string note = join(std::vector<std::string>(60, "word"), " ");
   CHECK_THAT(table_text({.results = {{"jit.cache", {}, Status::pass, note}}}, Colour::off), mentions(note));
 }
 

@@ -6,7 +6,7 @@
 
 #include "harness/cluster/coordinator.hpp"
 #include "harness/cluster/line.hpp"
-#include "harness/commands/recorder.hpp"
+#include "harness/recording/recorder.hpp"
 
 namespace gpuconform::harness {
 

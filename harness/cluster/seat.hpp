@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/commands/options.hpp"
+#include "harness/console/options.hpp"
 #include "harness/workers/process.hpp"
 
 namespace gpuconform::harness {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/commands/options.hpp"
+#include "harness/console/options.hpp"
 #include "harness/product.hpp"
 
 namespace gpuconform::harness {

@@ -7,7 +7,7 @@
 #include <ctime>
 #include <iostream>
 
-#include "harness/commands/progress.hpp"
+#include "harness/console/progress.hpp"
 #include "results/report_json.hpp"
 
 namespace gpuconform::harness {

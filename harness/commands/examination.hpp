@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/commands/options.hpp"
-#include "harness/commands/recorder.hpp"
+#include "harness/console/options.hpp"
+#include "harness/recording/recorder.hpp"
 #include "harness/reports/extras.hpp"
 #include "harness/workers/probe.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "harness/commands/options.hpp"
+#include "harness/console/options.hpp"
 
 namespace gpuconform::harness {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/cluster/seat.hpp"
-#include "harness/commands/options.hpp"
+#include "harness/console/options.hpp"
 #include "harness/planning/plan.hpp"
 #include "harness/product.hpp"
 #include "harness/reports/extras.hpp"

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <memory>
 
-#include "harness/commands/progress.hpp"
+#include "harness/console/progress.hpp"
 #include "harness/reports/output.hpp"
 #include "results/files.hpp"
 #include "results/formats/judgements.hpp"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "harness/commands/options.hpp"
+#include "harness/console/options.hpp"
 
 namespace gpuconform::harness {
 

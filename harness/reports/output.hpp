@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/commands/options.hpp"
+#include "harness/console/options.hpp"
 #include "results/compare/effects.hpp"
 #include "results/formats/formats.hpp"
 

@@ -1,4 +1,4 @@
-#include "harness/commands/options.hpp"
+#include "harness/console/options.hpp"
 
 namespace gpuconform::harness {
 

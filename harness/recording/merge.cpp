@@ -1,4 +1,4 @@
-#include "harness/cluster/merge.hpp"
+#include "harness/recording/merge.hpp"
 
 #include <algorithm>
 

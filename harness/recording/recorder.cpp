@@ -1,8 +1,8 @@
-#include "harness/commands/recorder.hpp"
+#include "harness/recording/recorder.hpp"
 
 #include <iostream>
 
-#include "harness/cluster/merge.hpp"
+#include "harness/recording/merge.hpp"
 #include "results/files.hpp"
 #include "results/report_json.hpp"
 #include "results/siblings.hpp"

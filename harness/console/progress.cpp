@@ -1,4 +1,4 @@
-#include "harness/commands/progress.hpp"
+#include "harness/console/progress.hpp"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
