@@ -26,7 +26,6 @@ constexpr std::array left_out{"hostname",
                               "gpus.*.remap*",
                               "*xids",
                               "*problem",
-
                               "frameworks.*.devices",
                               "frameworks.*.remark"};
 

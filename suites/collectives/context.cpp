@@ -19,7 +19,6 @@ struct Shared {
   const Case& c;
   Outcome& outcome;
   reference::Kernel kernel = reference::Program(reference::Shape::loop, 1, c.seed).kernel();
-
   std::mutex guard;
 };
 
