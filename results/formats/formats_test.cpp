@@ -150,6 +150,16 @@ TEST_CASE("The page has the verdict and the next steps first, then a section for
   }
 }
 
+TEST_CASE("The page calls a check exact only if it passed") {
+  const Status status = GENERATE(Status::pass, Status::known, Status::fail);
+  const Report report{
+      .results = {{.check = "matmul.exact",
+                   .status = status,
+                   .metrics = {{"wrong_columns", "", Better::lower, 0, 0}}},
+                  {.check = "eigh.residual", .metrics = {{"residual", "", Better::lower, 1, 50}}}}};
+  CHECK((to_html(report).find("no error at all") != std::string::npos) == (status == Status::pass));
+}
+
 TEST_CASE("A mark lies where its value is") {
   const Axis axis = linear_axis(3, 87);
   CHECK(axis.ticks.size() == 6);

@@ -122,7 +122,11 @@ Section errors(const Report& report) {
   for (const auto& [check, readings] : by_check) {
     const Reading worst = std::ranges::max(readings, {}, [](Reading r) { return share_of_limit(*r.metric); });
     if (worst.metric->value == 0) {
-      exact.push_back(check);
+      // A fault need not show in a metric.
+      const auto is_flawed = [&, name = check](const Result& r) {
+        return base_of(r.check) == name && r.status > Status::pass;
+      };
+      if (std::ranges::none_of(report.results, is_flawed)) exact.push_back(check);
       continue;
     }
     std::map<long, double> distinct;  // a sweep has thousands
