@@ -6,6 +6,8 @@
 #include <csignal>
 #include <list>
 
+#include "harness/cluster/coordinator.hpp"
+#include "harness/cluster/line.hpp"
 #include "harness/cluster/network.hpp"
 #include "harness/testing/session.hpp"
 #include "results/testing.hpp"
@@ -127,6 +129,29 @@ TEST_CASE("A launcher that is alive but stuck does not hold the others for ever"
                MISBEHAVING, job.address.text(), shell_quoted(folder.path().string()), shell_quoted(pipe))}});
   CHECK(job[0].exit_code() == 2);
   CHECK_THAT(job.meeting(0).message, mentions("n1 left"));
+}
+
+TEST_CASE("A node is late beside those that have done the work, and not beside those that had none") {
+  const std::string why_unfit = GENERATE("", "it has no GPU to test");
+  const Seat seat{.size = 3, .meeting_point = free_address(), .job = "job"};
+  const auto coordinator = start_coordinator(seat, {}, {.arrival_s = 60, .silence_s = 60, .lag_s = 0.1});
+  std::deque<Line> lines;
+  for (int rank = 0; rank < seat.size; ++rank)
+    lines.emplace_back(connect_to(seat.meeting_point, 60),
+                       Card{seat.job, rank, seat.size, format("n{}", rank)}, 60);
+  Stop stop(60);
+  for (Line& line : lines) REQUIRE(line.wait(stop));
+
+  const Letter ready{.kind = Letter::Kind::ready, .text = why_unfit, .number = 1};
+  lines[0].send(ready);
+  lines[1].send(ready);
+  if (!why_unfit.empty()) {
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    lines[2].send({.kind = Letter::Kind::ready, .number = 1});
+  }
+  const std::string meeting = lines[0].wait(stop).value().result.value().message;
+  CAPTURE(meeting);
+  CHECK(mentions("n2 left").match(meeting) == why_unfit.empty());
 }
 
 TEST_CASE("A time limit leaves room for a node's own checks when another never comes") {

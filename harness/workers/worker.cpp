@@ -30,6 +30,17 @@ std::int64_t kills_for_memory(const std::filesystem::path& statistics) {
   return 0;
 }
 
+Loss crash_of(Process& process, std::int64_t new_kills_for_memory) {
+  Loss loss{Status::fail, results::symptom::crash, "the worker " + process.ending(), process.output()};
+  // These come from a person or a scheduler, never from a broken GPU.
+  if (process.ended_by(SIGTERM) || process.ended_by(SIGINT)) loss.status = Status::error;
+  if (process.ended_by(SIGKILL) && new_kills_for_memory > 0) {
+    loss.status = Status::error;
+    loss.message += ", as the host or the job ran out of memory; allow 2 GiB for each GPU, and more for full";
+  }
+  return loss;
+}
+
 results::Result Loss::after(results::Result so_far) const {
   so_far.symptoms.push_back(symptom);
   so_far.output = output;
@@ -68,15 +79,8 @@ std::variant<std::monostate, Message, Loss> Worker::poll() {
   }
   if (ended || !open) {
     process_->wait(1);
-    Loss loss = lose(results::symptom::crash, "the worker " + process_->ending());
-    // These come from a person or a scheduler, never from a broken GPU.
-    if (process_->ended_by(SIGTERM) || process_->ended_by(SIGINT)) loss.status = Status::error;
-    if (process_->ended_by(SIGKILL) && kills_for_memory() > earlier_kills_) {
-      loss.status = Status::error;
-      loss.message +=
-          ", as the host or the job ran out of memory; allow 2 GiB for each GPU, and more for full";
-    }
-    return loss;
+    process_->kill();
+    return crash_of(*process_, kills_for_memory() - earlier_kills_);
   }
   if (watchdog_ && watchdog_->expired()) {
     if (process_->is_stopped()) return stopped();

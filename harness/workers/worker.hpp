@@ -27,6 +27,9 @@ struct Loss {
 // How many processes the kernel has killed since it started, for lack of memory on the host or in a cgroup.
 std::int64_t kills_for_memory(const std::filesystem::path& statistics = "/proc/vmstat");
 
+// What it means that a worker's process has ended unasked.
+Loss crash_of(Process& process, std::int64_t new_kills_for_memory);
+
 // The launcher's side of a worker: this program, started again.
 class Worker {
  public:

@@ -171,6 +171,18 @@ TEST_CASE("The kernel's count of kills for lack of memory is read, where it has 
   CHECK(kills_for_memory(scratch.path() / "none") == 0);
 }
 
+TEST_CASE("A worker that a person, a scheduler or a lack of memory ended does not fail the node") {
+  const auto status_after = [](int signal, int kills_for_memory) {
+    Process process({{"/bin/sh", "-c", format("ulimit -c 0; kill -{} $$", signal)}});
+    REQUIRE(process.wait(60));
+    return crash_of(process, kills_for_memory).status;
+  };
+  CHECK(status_after(SIGTERM, 0) == Status::error);
+  CHECK(status_after(SIGKILL, 1) == Status::error);
+  CHECK(status_after(SIGKILL, 0) == Status::fail);
+  CHECK(status_after(SIGSEGV, 1) == Status::fail);
+}
+
 TEST_CASE("A check of all GPUs has one process, which is then replaced") {
   Session session = run("--check test.a_single/one --check test.whole --check zzz --devices 1,0,0", 2);
   const auto whole = session.results("test.whole");

@@ -1,5 +1,6 @@
 #include "suites/eigh/sweep.hpp"
 
+#include "harness/testing/no_launcher.hpp"
 #include "harness/testing/session.hpp"
 #include "results/testing.hpp"
 #include "suites/eigh/matrix_files/matrices.hpp"
@@ -11,20 +12,13 @@ using reference::Eigenanswer;
 using reference::Eigenproblem;
 using results::Status;
 
-struct NoLauncher : harness::Launcher {
-  void progress() override {}
-  void waiting() override {}
-  void checkpoint(const Outcome& /*so_far*/) override {}
-  harness::Offers exchange(const std::string& offer) override { return {offer, offer}; }
-};
-
 // The CPU's answers to all-ones matrices, after `damage` has had its way with each.
 struct DamagedSweep {
   testing::Scratch folder;
 
   results::Result result(Blame blame,
                          const std::function<void(const Eigenproblem&, Eigenanswer&)>& damage) const {
-    NoLauncher launcher;
+    testing::NoLauncher launcher;
     const Case c{{"eigh.hard/xsyev_batched/fp64/constant", 1, {{{"n", "2-6"}, {"batch", "3"}}}},
                  {},
                  {0},

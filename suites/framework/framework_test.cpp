@@ -1,6 +1,7 @@
 // With a real Python, and frameworks that are real, broken on purpose, or that only answer wrongly.
 
 #include "harness/planning/python.hpp"
+#include "harness/testing/no_launcher.hpp"
 #include "harness/testing/session.hpp"
 #include "results/report_json.hpp"
 #include "results/testing.hpp"
@@ -31,16 +32,52 @@ Status status_of(const std::function<void(Outcome&)>& trial) {
   return outcome.result().status;
 }
 
-// An interpreter that gives one answer to everything.
+// An interpreter that runs one shell command for each request.
+std::string fake_python(const testing::Scratch& folder, const std::string& command) {
+  const auto fake = folder.write(
+      "python", format("#!/bin/bash\nread -r <&3\nwhile read -r <&3; do {} >&3; done\n", command));
+  permissions(fake, std::filesystem::perms::owner_all);
+  return fake;
+}
+
 Status judged_with(const std::string& answer, const std::function<void(const Trial&, Outcome&)>& trial) {
   const testing::Scratch folder;
-  const auto fake = folder.write(
-      "python",
-      format("#!/bin/bash\nread -r <&3\nwhile read -r <&3; do echo '{{\"answer\": {}}}' >&3; done\n",
-             answer));
-  permissions(fake, std::filesystem::perms::owner_all);
-  Python python = started(fake);
+  Python python = started(fake_python(folder, format(R"(echo '{{"answer": {}}}')", answer)));
   return status_of([&](Outcome& outcome) { trial({python, "jax"}, outcome); });
+}
+
+// On a described node with two GPUs.
+Status status_of_check(const std::string& id, const std::vector<results::Framework>& frameworks,
+                       const std::string& command = "exit") {
+  const testing::Scratch folder;
+  testing::NoLauncher launcher;
+  Case c{{id}};
+  c.node.gpus = {{.cuda_ordinal = 0}, {.cuda_ordinal = 1}};
+  c.node.python = {fake_python(folder, command), "3.12"};
+  c.node.frameworks = frameworks;
+  c.devices = {0, 1};
+  c.launcher = &launcher;
+  Outcome outcome;
+  harness::find_check(id).run(c, outcome);
+  UNSCOPED_INFO(outcome.result().message);
+  return outcome.result().status;
+}
+
+TEST_CASE("A framework on the CPU is skipped only if it is a CPU build beside one that uses the GPUs") {
+  const results::Framework jax{"jax", "0.7.0", "cuda"};
+  const results::Framework cpu_build{"torch", "2.7.0+cpu", "cpu"};
+  const results::Framework fallen_back{"torch", "2.7.0+cu128", "cpu"};
+  CHECK(status_of_check("framework.torch/devices", {jax, cpu_build}) == Status::skip);
+  CHECK(status_of_check("framework.torch/devices", {cpu_build}) == Status::error);
+  CHECK(status_of_check("framework.torch/devices", {jax, fallen_back}) == Status::error);
+}
+
+TEST_CASE("A framework's crash fails the node, unless another process may have caused it") {
+  const std::vector<results::Framework> jax{{"jax", "0.7.0", "cuda"}};
+  CHECK(status_of_check("framework.jax/devices", jax, "exit 1") == Status::fail);
+  CHECK(status_of_check("framework.jax/devices", jax, R"(echo '{"error": "ValueError"}')") == Status::error);
+  CHECK(status_of_check("framework.distributed/jax", jax, "exit 1") == Status::error);
+  CHECK(status_of_check("framework.distributed/jax", jax, R"(echo '{"answer": 1}')") == Status::fail);
 }
 
 TEST_CASE("A framework's wrong answers fail") {
@@ -62,9 +99,7 @@ TEST_CASE("A framework's wrong answers fail") {
 
 TEST_CASE("An interpreter has gone when its owner has") {
   const testing::Scratch folder;
-  const auto fake = folder.write(
-      "python", "#!/bin/bash\nread -r <&3\nread -r <&3\necho \"{\\\"answer\\\": $$}\" >&3\nsleep 600\n");
-  permissions(fake, std::filesystem::perms::owner_all);
+  const auto fake = fake_python(folder, R"(echo "{\"answer\": $$}" >&3; sleep 600)");
   const int pid = started(fake).free_port("");
   CHECK_FALSE(std::filesystem::exists(format("/proc/{}", pid)));
 }
