@@ -15,7 +15,7 @@ cd "$work"
 export CUDA_VISIBLE_DEVICES=
 
 git clone --quiet "file://$root" clone
-expect 2 'pass +jit.nvrtc' clone/ci/run.sh --suite quick
+expect 2 'pass +jit.nvrtc' env CCACHE_BASEDIR="$work/clone" clone/ci/run.sh --suite quick
 (cd clone/build && PATH=$work/clone/.deps/bin:$PATH cpack -B "$work/packages" >/dev/null)
 rm -rf clone gpuconform-results
 
