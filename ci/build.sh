@@ -18,10 +18,7 @@ get_build_tools
 get_libraries "$wanted"
 
 options=()
-if [[ ! -f $folder/CMakeCache.txt ]]; then
-  have ninja && options+=(-G Ninja)
-  options+=(-DBUILD_TESTING=OFF)
-fi
+[[ -f $folder/CMakeCache.txt ]] || options+=(-DBUILD_TESTING=OFF)
 targets=(--target gpuconform manual)
 if [[ $wanted == tests ]]; then
   options+=(-DBUILD_TESTING=ON -DGPUCONFORM_BENCHMARKS=ON)

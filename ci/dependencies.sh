@@ -88,6 +88,7 @@ get_build_tools() {
     install_tool 'cmake>=3.25' cmake cmake ctest
   fi
   have ninja || have make || install_tool ninja ninja-build ninja
+  if have ninja; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
 }
 
 # get_libraries [tests]: whatever is still missing afterwards, CMake fetches from its pinned tag.

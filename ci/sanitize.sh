@@ -8,7 +8,6 @@ cd "$root"
 find_toolkit
 get_build_tools
 get_libraries tests
-have ninja && export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
 cmake --preset sanitize --log-level=WARNING
 cmake --build build-sanitize --parallel "$(build_jobs)"
 # The test with 160 nodes starts over 300 processes, which is too many under the sanitizers.

@@ -38,9 +38,8 @@ TEST_CASE("A ptxas that refuses is an error, and one that writes nothing fails")
   const auto [script, status] = GENERATE(
       table<std::string, Status>({{"echo no such arch; exit 255", Status::error}, {"true", Status::fail}}));
   const testing::Scratch folder;
-  std::filesystem::permissions(
-      folder.write("ptxas", "#!/bin/sh\necho release 13.0, V13.0.1; [ $1 = --version ] && exit\n" + script),
-      std::filesystem::perms::owner_all);
+  folder.write_program("ptxas",
+                       "#!/bin/sh\necho release 13.0, V13.0.1; [ $1 = --version ] && exit\n" + script);
   CHECK(without_gpu("run --check jit.ptxas/loop", {{"PATH", folder.path()}}).results("jit").at(0).status ==
         status);
 }
@@ -49,7 +48,7 @@ TEST_CASE("A ptxas that hangs or prints nonsense is a warning, and the next one 
   const testing::Scratch folder;
   for (const auto& [name, script] :
        {std::pair{"hangs/ptxas", "exec /bin/sleep 600"}, {"babbles/ptxas", "printf '\\377, Vx'"}})
-    permissions(folder.write(name, format("#!/bin/sh\n{}\n", script)), std::filesystem::perms::owner_all);
+    folder.write_program(name, format("#!/bin/sh\n{}\n", script));
   Session session = without_gpu(
       "run --check jit.ptxas/loop",
       {{"PATH", format("{0}/hangs:{0}/babbles:{1}", folder.path().string(), harness::variable("PATH"))}});

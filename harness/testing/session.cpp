@@ -21,6 +21,12 @@ fs::path Scratch::write(const std::string& name, std::string_view content) const
   return file;
 }
 
+fs::path Scratch::write_program(const std::string& name, std::string_view script) const {
+  fs::path file = write(name, script);
+  permissions(file, fs::perms::owner_all);
+  return file;
+}
+
 bool eventually(const std::function<bool()>& condition) {
   for (const harness::Stopwatch waited; waited.seconds() < 60;
        std::this_thread::sleep_for(std::chrono::milliseconds(10))) {

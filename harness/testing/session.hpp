@@ -19,6 +19,7 @@ class Scratch : public harness::TemporaryFolder {
 
   // Returns its path.
   std::filesystem::path write(const std::string& name, std::string_view content) const;
+  std::filesystem::path write_program(const std::string& name, std::string_view script) const;
 };
 
 // Whether `condition` came true within a time that is generous even under the sanitizers.

@@ -34,10 +34,8 @@ Status status_of(const std::function<void(Outcome&)>& trial) {
 
 // An interpreter that runs one shell command for each request.
 std::string fake_python(const testing::Scratch& folder, const std::string& command) {
-  const auto fake = folder.write(
+  return folder.write_program(
       "python", format("#!/bin/bash\nread -r <&3\nwhile read -r <&3; do {} >&3; done\n", command));
-  permissions(fake, std::filesystem::perms::owner_all);
-  return fake;
 }
 
 Status judged_with(const std::string& answer, const std::function<void(const Trial&, Outcome&)>& trial) {
