@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -36,10 +37,14 @@ bool mark() {
   return file >= 0 || path.empty();
 }
 
-void edit(void* data, std::size_t size, const std::function<void(std::vector<std::uint8_t>&)>& change) {
-  // The program's static runtime opens the driver privately.
+// The program's static runtime opens it privately.
+void open_driver() {
   static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_GLOBAL);
   require(driver != nullptr, "open the driver");
+}
+
+void edit(void* data, std::size_t size, const std::function<void(std::vector<std::uint8_t>&)>& change) {
+  open_driver();
   const auto address = reinterpret_cast<CUdeviceptr>(data);
   std::vector<std::uint8_t> bytes(size);
   require(REAL(cuCtxSynchronize)() == CUDA_SUCCESS &&
@@ -80,6 +85,17 @@ Fault fault_in(std::string_view function) {
   const long call = ++calls;
   if (at.empty() && call == 1) mark();
   return at.empty() || (call == std::stol(at) && mark()) ? static_cast<Fault>(index) : Fault::none;
+}
+
+void* copy_of(const void* data, std::size_t size) {
+  open_driver();
+  // Kept, since freeing it would wait for the GPU.
+  static std::map<std::size_t, CUdeviceptr> by_size;
+  CUdeviceptr& copy = by_size[size];
+  require((copy != 0 || REAL(cuMemAlloc_v2)(&copy, size) == CUDA_SUCCESS) &&
+              REAL(cuMemcpyDtoD_v2)(copy, reinterpret_cast<CUdeviceptr>(data), size) == CUDA_SUCCESS,
+          "copy the input");
+  return reinterpret_cast<void*>(copy);  // NOLINT(performance-no-int-to-ptr)
 }
 
 int misbehave(Fault fault, const std::function<int()>& call, const std::function<Output()>& output) {

@@ -38,6 +38,9 @@ struct Output {
   std::size_t element_bytes = 4;
 };
 
+// On the GPU, for a call that overwrites its input and is to be made twice.
+void* copy_of(const void* data, std::size_t size);
+
 // Makes the `call`, which returns a status, with the fault. For tf32 it cuts the output's floats to ten bits.
 int misbehave(Fault fault, const std::function<int()>& call, const std::function<Output()>& output);
 

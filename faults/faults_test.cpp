@@ -42,14 +42,6 @@ results::Result caught(const Target& target, const std::string& fault) {
   return result;
 }
 
-// On other GPUs, a low speed is only a warning.
-bool speed_can_fail() {
-  const results::Node node = testing::Session(GPUCONFORM, "run --check stack").report().node;
-  return suites::expectation(node, node.gpus.at(std::stoul(testing::first_gpu())), "fp16",
-                             suites::Pace::burst)
-      .doubt.empty();
-}
-
 void all_caught(const Target& target, const Words& faults) {
   for (const std::string& fault : faults) caught(target, fault);
 }
@@ -63,7 +55,6 @@ TEST_CASE("Faults in cuBLASLt fail the timed products, whichever one they strike
   const Target target{"cublasLtMatmul", "matmul.throughput/fp16"};
   all_caught(target, {"low_bit@1", "low_bit@4", "exponent_bit@15", "nan@2", "nan@15", "nothing@15",
                       "exponent_bit", "nothing"});
-  if (speed_can_fail()) CHECK(caught(target, "half_speed").has_symptom("slow"));
 }
 
 TEST_CASE("fp32 done as tf32 fails") {
@@ -94,6 +85,10 @@ TEST_CASE("Faults in cuSOLVER fail the eigensolver") {
              {"exponent_bit@1", "nan@1", "exponent_bit", "nothing@1", "tf32", "hang@1", "crash@1"});
 }
 
+TEST_CASE("Faults in cuSOLVER fail the timed solves, whichever one they strike") {
+  all_caught({"cusolverDnXsyevd", "eigh.throughput/xsyevd"}, {"nan@1", "exponent_bit@3", "nothing@4"});
+}
+
 TEST_CASE("A known defect does not hide another fault in the same solver") {
   all_caught({"cusolverDnXsyevd", "eigh.hard/xsyevd/fp64/constant", "--set n=16-19"},
              {"exponent_bit@1", "exponent_bit"});
@@ -103,7 +98,24 @@ TEST_CASE("Faults in NCCL fail the all-reduce") {
   const Target target{"ncclAllReduce", "collectives.all_reduce"};
   all_caught(target,
              {"low_bit@9", "exponent_bit@9", "nan@20", "low_bit", "nothing@9", "hang@9", "crash@9", "tf32"});
-  if (speed_can_fail()) caught({target.function, target.check, "--set bytes=268435456"}, "half_speed");
+}
+
+TEST_CASE("Half speed in each library fails the full suite, for its speed alone") {
+  const results::Node node =
+      testing::Session(GPUCONFORM, "run --check eigh.residual/xsyevd/fp64 --devices " + testing::first_gpu())
+          .report()
+          .node;
+  const results::Gpu& gpu = node.gpus.at(std::stoul(testing::first_gpu()));
+  const auto product = suites::expectation(node, gpu, "fp16", suites::Pace::burst);
+  const auto solver =
+      suites::solver_expectation(node, gpu, "xsyevd", results::version_of("cusolver", node.libraries));
+  for (const auto& [function, check, expected] :
+       {std::tuple("cublasLtMatmul", "matmul.throughput/fp16", product),
+        std::tuple("ncclAllReduce", "collectives.all_reduce", product),
+        std::tuple("cusolverDnXsyevd", "eigh.throughput/xsyevd", solver)}) {
+    if (!expected.full || !expected.doubt.empty()) SKIP(check << " cannot fail for speed on this node");
+    CHECK(caught({function, check, "--suite full"}, "half_speed").symptoms == Words{"slow"});
+  }
 }
 
 TEST_CASE("Of three ranks, the one that is corrupted, killed or stopped is named") {

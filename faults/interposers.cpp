@@ -4,8 +4,11 @@
 #include <cusolverDn.h>
 #include <nccl.h>
 
+#include <utility>
+
 #include "faults/fault.hpp"
 
+using gpuconform::faults::copy_of;
 using gpuconform::faults::Fault;
 using gpuconform::faults::fault_in;
 using gpuconform::faults::misbehave;
@@ -113,15 +116,18 @@ cusolverStatus_t cusolverDnXsyevd(cusolverDnHandle_t handle, cusolverDnParams_t 
                                   void* W, cudaDataType computeType, void* bufferOnDevice,
                                   size_t workspaceInBytesOnDevice, void* bufferOnHost,
                                   size_t workspaceInBytesOnHost, int* info) {
+  const Fault fault = fault_in("cusolverDnXsyevd");
+  const std::size_t parts = dataTypeA == dataTypeW ? 1 : 2;
+  void* matrix = fault == Fault::half_speed ? copy_of(A, n * lda * parts * bytes_of(dataTypeA)) : A;
   const auto call = [&] {
-    return REAL(cusolverDnXsyevd)(handle, params, jobz, uplo, n, dataTypeA, A, lda, dataTypeW, W, computeType,
-                                  bufferOnDevice, workspaceInBytesOnDevice, bufferOnHost,
-                                  workspaceInBytesOnHost, info);
+    return REAL(cusolverDnXsyevd)(handle, params, jobz, uplo, n, dataTypeA, std::exchange(matrix, A), lda,
+                                  dataTypeW, W, computeType, bufferOnDevice, workspaceInBytesOnDevice,
+                                  bufferOnHost, workspaceInBytesOnHost, info);
   };
   const auto result = [&] {
     return Output{jobz == CUSOLVER_EIG_MODE_VECTOR ? A : W, static_cast<std::size_t>(n), bytes_of(dataTypeA)};
   };
-  return static_cast<cusolverStatus_t>(misbehave(fault_in("cusolverDnXsyevd"), call, result));
+  return static_cast<cusolverStatus_t>(misbehave(fault, call, result));
 }
 
 ncclResult_t ncclAllReduce(const void* sendbuff, void* recvbuff, size_t count, ncclDataType_t datatype,

@@ -10,14 +10,9 @@
 namespace gpuconform::results {
 namespace {
 
-std::string version_of(const std::string& component, const Node& node) {
-  const auto found = std::ranges::find(node.libraries, component, &Library::name);
-  return found == node.libraries.end() ? "" : found->version;
-}
-
 bool is_fixed(const Defect& defect, const Node& node) {
   return !defect.fixed_in.empty() &&
-         strverscmp(version_of(defect.component, node).c_str(), defect.fixed_in.c_str()) >= 0;
+         strverscmp(version_of(defect.component, node.libraries).c_str(), defect.fixed_in.c_str()) >= 0;
 }
 
 // Only a warning: a check that has shown the library to be at fault does not fail the node.
@@ -95,7 +90,7 @@ void Excuses::apply(Report& report) const {
     if (!is_gone(defect, report)) continue;
     report.notes.push_back({defect.id, "gone",
                             format("the known defect {} is gone with {} {} on this GPU", defect.id,
-                                   defect.component, version_of(defect.component, report.node))});
+                                   defect.component, version_of(defect.component, report.node.libraries))});
   }
   for (const Waiver& waiver : waivers) {
     if (has_expired(waiver, report)) {

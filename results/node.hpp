@@ -66,6 +66,11 @@ struct Library {
   std::string found_in;       // the folder in which the loader found it, if `path` is behind a link
 };
 
+inline std::string version_of(const std::string& name, const std::vector<Library>& libraries) {
+  const auto found = std::ranges::find(libraries, name, &Library::name);
+  return found == libraries.end() ? "" : found->version;
+}
+
 // A ptxas or an nvlink.
 struct Compiler {
   std::string name;

@@ -20,8 +20,10 @@ gpuconform_folder(suites OBJECT
   eigh/matrix_files/npy.cpp
   eigh/matrix_files/numbers.cpp
   eigh/matrix_files/table.cpp
+  eigh/repeats.cpp
   eigh/residual.cpp
   eigh/sweep.cpp
+  eigh/throughput.cpp
   facts/compilers.cpp
   facts/python.cpp
   framework/checks.cpp
@@ -109,6 +111,7 @@ if(BUILD_TESTING)
     burn/timeline_test.cpp
     collectives/collectives_test.cpp
     eigh/matrix_files/matrices_test.cpp
+    eigh/repeats_test.cpp
     eigh/sweep_test.cpp
     framework/framework_test.cpp
     jit/jit_test.cpp

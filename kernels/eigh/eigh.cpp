@@ -1,5 +1,7 @@
 #include "kernels/eigh/eigh.hpp"
 
+#include <sys/resource.h>
+
 #include <limits>
 
 #include "kernels/eigh/solver.hpp"
@@ -11,6 +13,11 @@ using reference::ComplexMatrix;
 using reference::Eigenproblem;
 
 namespace {
+
+long preemptions() {
+  rusage usage{};
+  return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nivcsw : 0;
+}
 
 template <class Real>
 std::vector<Real> packed(std::span<const Eigenproblem> problems, ComplexMatrix Eigenproblem::* which,
@@ -45,9 +52,11 @@ EighRun solve(Context& context, const EighMethod& method, std::span<const Eigenp
   Eigensolver solver(context, method, first.element, n, std::ssize(problems));
   solver.prepare(arrays);
   const Timer timer(context);
+  const long earlier = preemptions();
   timer.time([&] { solver.solve(arrays); });
+  const bool preempted = preemptions() != earlier;
 
-  EighRun run{.seconds = timer.seconds()};
+  EighRun run{.seconds = timer.seconds(), .preempted = preempted};
   const bool with_vectors = method.wanted == reference::Wanted::vectors;
   const auto w = values.to_vector<Real>();
   const auto v = with_vectors ? a.to_vector<Real>() : std::vector<Real>();

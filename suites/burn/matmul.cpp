@@ -152,7 +152,7 @@ class Burn {
       const results::Series series = series_of(format);
       // One format's share is the one that GPUs are compared by.
       const bool leads = format == Format::fp16;
-      const Speed speed{series.name, name_of(format), Pace::sustained, unjudged,
+      const Speed speed{series.name, expectation(c_, name_of(format), Pace::sustained), unjudged,
                         leads ? "share_of_peak" : name_of(format) + "_share_of_peak"};
       const std::string words = judge_speed(c_, speed, [&] { return series.values; }, outcome_);
       if (leads) headline = "fp16 " + words;

@@ -128,7 +128,7 @@ void run(const Case& c, Outcome& outcome) {
         judge_against_links(c, communicator, call, outcome);
     } else if (operation == Operation::all_reduce && bytes >= least_judged_bytes) {
       judge_speed(
-          c, {"traffic", copy_work},
+          c, {"traffic", expectation(c, copy_work)},
           [&] { return rates(2 * gigabytes, time_of(c, communicator, call, outcome)); }, outcome);
     }
   }

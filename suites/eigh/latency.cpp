@@ -1,36 +1,18 @@
-#include "suites/eigh/judgement.hpp"
-#include "suites/eigh/sweep.hpp"
+#include "suites/eigh/repeats.hpp"
 
 namespace gpuconform::suites {
 namespace {
 
-constexpr int timed_runs = 5;
-
 void run(const Case& c, Outcome& outcome) {
-  const kernels::EighMethod method{solver_of(c)};
-  if (!is_available(method.solver, outcome)) return;
+  if (!is_available(solver_of(c), outcome)) return;
   std::vector<std::string> times;
   double differing = 0;
   for (const Batch& batch : batches_of(c, reference::Family::ordinary)) {
-    const std::int64_t n = batch.front().a.rows;
-    const auto judge_all = [&](const kernels::EighRun& solved) {
-      for (std::size_t member = 0; const auto& answer : solved.answers)
-        judge(measure(batch[member++], answer), answer.info, outcome, format("at n = {}", n));
-    };
-    const auto first = kernels::eigh(device(c), method, batch);
-    judge_all(first);
-    std::vector<double> milliseconds(timed_runs);
-    for (double& time : milliseconds) {
-      const auto again = kernels::eigh(device(c), method, batch);
-      time = 1e3 * again.seconds;
-      c.launcher->progress();
-      if (are_identical(first, again)) continue;
-      judge_all(again);
-      ++differing;
-      outcome.warn(
-          "not identical", format("repeats at n = {} are right, but differ in their bits", n),
-          "cuSOLVER promises the same bits each time. If other GPUs keep that promise, suspect this one.");
-    }
+    Repeats repeats(c, solver_of(c), batch, on_gpu(c), outcome);
+    std::vector<double> milliseconds = repeats.seconds();
+    for (double& time : milliseconds) time *= 1e3;
+    differing += repeats.differing();
+    const std::int64_t n = size_of(batch);
     times.push_back(format("{} ms at n = {}", rounded(results::median(milliseconds)), n));
     outcome.measure(results::sampled(format("time_{}", n), "ms", Better::lower, milliseconds));
   }

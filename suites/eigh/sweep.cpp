@@ -7,7 +7,6 @@
 #include "reference/parallel.hpp"
 #include "reference/random.hpp"
 #include "results/files.hpp"
-#include "suites/eigh/judgement.hpp"
 #include "suites/eigh/matrix_files/matrices.hpp"
 
 namespace gpuconform::suites {
@@ -22,8 +21,6 @@ constexpr std::int64_t most_batch_elements = 1 << 21;
 // Above this, judging takes seconds, so a size gets vectors from one triangle and values from the other.
 constexpr std::int64_t largest_with_all_methods = 256;
 
-std::int64_t size_of(const Batch& batch) { return batch.front().a.rows; }
-
 std::vector<EighMethod> methods_for(kernels::Solver solver, std::int64_t n) {
   std::vector<EighMethod> all{{solver, Triangle::lower, Wanted::vectors},
                               {solver, Triangle::upper, Wanted::values},
@@ -33,24 +30,9 @@ std::vector<EighMethod> methods_for(kernels::Solver solver, std::int64_t n) {
   return {all.begin() + 2 * (n % 2), all.begin() + 2 * (n % 2) + 2};
 }
 
-std::vector<reference::EigenRatios> measure_all(const Batch& batch, const EighRun& run) {
-  std::vector<reference::EigenRatios> ratios(batch.size());
-  reference::parallel_for(std::ssize(batch), [&](std::int64_t member) {
-    ratios[member] = measure(batch[member], run.answers.at(member));
-  });
-  return ratios;
-}
-
 std::string method_text(const EighMethod& method) {
   return format("{} triangle{}", method.triangle == Triangle::lower ? "lower" : "upper",
                 method.wanted == Wanted::values ? ", no vectors" : "");
-}
-
-bool have_same_bits(const reference::Eigenanswer& a, const reference::Eigenanswer& b) {
-  const auto same = [](const auto& x, const auto& y) {
-    return std::ranges::equal(std::as_bytes(std::span(x)), std::as_bytes(std::span(y)));
-  };
-  return a.info == b.info && same(a.values, b.values) && same(a.vectors.elements, b.vectors.elements);
 }
 
 // A solver that breaks down leaves its outputs undefined, so then it is the breakdown that must repeat.
@@ -236,10 +218,6 @@ Cost sweep_cost(const Request& request) {
   }
   cost.host_bytes += 2 * cost.gpu_bytes;
   return cost;
-}
-
-bool are_identical(const EighRun& a, const EighRun& b) {
-  return std::ranges::equal(a.answers, b.answers, have_same_bits);
 }
 
 }  // namespace gpuconform::suites

@@ -2,12 +2,11 @@
 
 #include <functional>
 
+#include "suites/eigh/judgement.hpp"
 #include "suites/eigh/setup.hpp"
 
 namespace gpuconform::suites {
 
-// Problems of one size, solved in one call.
-using Batch = std::vector<reference::Eigenproblem>;
 using Solve = std::function<kernels::EighRun(const kernels::EighMethod&, const Batch&)>;
 
 // What a wrong answer means, if it repeats bit for bit and the solver is right on ordinary matrices.
@@ -27,7 +26,5 @@ Solve on_gpu(const Case& c);
 std::vector<Batch> batches_of(const Case& c, reference::Family family);
 std::vector<harness::Parameter> sweep_parameters(const std::string& sizes, std::int64_t batch);
 Cost sweep_cost(const Request& request);
-
-bool are_identical(const kernels::EighRun& a, const kernels::EighRun& b);
 
 }  // namespace gpuconform::suites

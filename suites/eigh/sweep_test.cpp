@@ -1,9 +1,7 @@
 #include "suites/eigh/sweep.hpp"
 
-#include "harness/testing/no_launcher.hpp"
-#include "harness/testing/session.hpp"
-#include "results/testing.hpp"
 #include "suites/eigh/matrix_files/matrices.hpp"
+#include "suites/eigh/testing.hpp"
 
 namespace gpuconform::suites {
 namespace {
@@ -13,29 +11,16 @@ using reference::Eigenproblem;
 using results::Status;
 
 // The CPU's answers to all-ones matrices, after `damage` has had its way with each.
-struct DamagedSweep {
-  testing::Scratch folder;
-
+struct DamagedSweep : testing::CpuSolver {
   results::Result result(Blame blame,
                          const std::function<void(const Eigenproblem&, Eigenanswer&)>& damage) const {
-    testing::NoLauncher launcher;
-    const Case c{{"eigh.hard/xsyev_batched/fp64/constant", 1, {{{"n", "2-6"}, {"batch", "3"}}}},
-                 {},
-                 {0},
-                 0,
-                 {},
-                 2,
-                 0,
-                 folder.path() / "report",
-                 &launcher};
-    const Solve solve = [&](const kernels::EighMethod& method, const Batch& batch) {
-      kernels::EighRun run;
-      for (const Eigenproblem& problem : batch) run.answers.push_back({eigh(problem.a, method.wanted)});
+    const Solve damaged = [&](const kernels::EighMethod& method, const Batch& batch) {
+      kernels::EighRun run = solve(method, batch);
       damage(batch.back(), run.answers.back());
       return run;
     };
     Outcome outcome;
-    sweep(c, solver_of(c), batches_of(c, reference::Family::constant), blame, solve, outcome);
+    sweep(c, solver_of(c), batches_of(c, reference::Family::constant), blame, damaged, outcome);
     return outcome.result();
   }
 };

@@ -49,9 +49,9 @@ void run(const Case& c, Outcome& outcome) {
     c.launcher->progress();
     return rates(tera_operations, loop.run(0.01, is_slow ? 2 : 7));
   };
-  std::string message = judge_speed(c, {"throughput", c.variant(), Pace::burst, unjudged}, burst, outcome);
+  std::string message = judge_speed(c, {"throughput", expectation(c, c.variant()), unjudged}, burst, outcome);
   if (const double seconds = 1e-3 * static_cast<double>(c.integer("sustain_ms")); seconds > 0 && !is_guest) {
-    const Speed speed{"sustained_throughput", c.variant(), Pace::sustained, unjudged,
+    const Speed speed{"sustained_throughput", expectation(c, c.variant(), Pace::sustained), unjudged,
                       "sustained_share_of_peak"};
     message +=
         ", sustained " +

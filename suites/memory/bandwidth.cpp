@@ -24,7 +24,7 @@ void run(const Case& c, Outcome& outcome) {
     return rates(2e-9 * static_cast<double>(bytes), {seconds.begin() + 1, seconds.end()});
   };
   outcome.pass(
-      judge_speed(c, {"bandwidth", copy_work, Pace::burst, bytes < least_judged_bytes ? "too small" : ""},
+      judge_speed(c, {"bandwidth", expectation(c, copy_work), bytes < least_judged_bytes ? "too small" : ""},
                   copies, outcome));
 }
 

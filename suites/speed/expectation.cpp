@@ -2,6 +2,7 @@
 
 #include "results/json.hpp"
 #include "suites/embedded.hpp"
+#include "suites/stack/version.hpp"
 
 namespace gpuconform::suites {
 namespace {
@@ -19,6 +20,8 @@ struct Measured {
   int power_w = 0;
   ByWork burst;
   ByWork sustained;
+  std::string cusolver;
+  ByWork solves_per_s;
 };
 
 struct Architecture {
@@ -39,6 +42,8 @@ void fields(auto& field, json::Is<Measured> auto& measured) {
   field.required("power_w", measured.power_w);
   field.required("burst", measured.burst);
   field.required("sustained", measured.sustained);
+  field.required("cusolver", measured.cusolver);
+  field.required("solves_per_s", measured.solves_per_s);
 }
 
 void fields(auto& field, json::Is<Architecture> auto& architecture) {
@@ -77,6 +82,11 @@ std::optional<double> peak_of(const results::Gpu& gpu, const Architecture& archi
   return peak > 0 ? std::optional(peak) : std::nullopt;
 }
 
+bool launches_block(const results::Node& node) {
+  const auto variable = node.environment.find("CUDA_LAUNCH_BLOCKING");
+  return variable != node.environment.end() && !variable->second.empty() && variable->second != "0";
+}
+
 // Why a measured model may be slower here than it was there.
 std::string handicap(const results::Node& node, const results::Gpu& gpu, const std::string& work) {
   if (!gpu.power_limit_w) return "its power limit is unknown";
@@ -89,28 +99,49 @@ std::string handicap(const results::Node& node, const results::Gpu& gpu, const s
   return "";
 }
 
-}  // namespace
-
-Expectation expectation(const results::Node& node, const results::Gpu& gpu, const std::string& work,
-                        Pace pace) {
-  const Architecture architecture = architecture_of(gpu);
-  const auto peak = peak_of(gpu, architecture, work);
-  const auto doubtful = [&](std::string doubt) {
-    return Expectation{peak, tolerated * assumed_share, std::move(doubt)};
-  };
-  if (gpu.mig.value_or(false)) return doubtful("it is a MIG instance");
-  if (!architecture.measured) return doubtful(format("no healthy {} has been measured", gpu.arch));
-
+// Why no healthy GPU like this one has been measured. Empty if one has.
+std::string why_unmeasured(const results::Gpu& gpu, const Architecture& architecture) {
+  if (gpu.mig.value_or(false)) return "it is a MIG instance";
+  if (!architecture.measured) return format("no healthy {} has been measured", gpu.arch);
   const Measured& measured = *architecture.measured;
   const bool is_named =
       std::ranges::any_of(measured.names, [&](const std::string& name) { return name_has(gpu, name); });
   // An H200 is neither an H20 nor a GH200, and the PCIe cards of either have less power.
   if (!is_named || gpu.sm_count != measured.sm_count ||
       gpu.default_power_limit_w.value_or(measured.power_w) < measured.power_w) {
-    return doubtful(format("this product has not been measured, and may be a cut-down {}", gpu.arch));
+    return format("this product has not been measured, and may be a cut-down {}", gpu.arch);
   }
-  return {peak, tolerated * (pace == Pace::burst ? measured.burst : measured.sustained).at(work),
-          handicap(node, gpu, work)};
+  return "";
+}
+
+}  // namespace
+
+Expectation expectation(const results::Node& node, const results::Gpu& gpu, const std::string& work,
+                        Pace pace) {
+  const Architecture architecture = architecture_of(gpu);
+  Expectation expected{work == copy_work ? "GB/s" : "TFLOP/s", "peak", peak_of(gpu, architecture, work),
+                       tolerated * assumed_share, why_unmeasured(gpu, architecture)};
+  if (!expected.doubt.empty()) return expected;
+  const Measured& measured = architecture.measured.value();
+  expected.least_share = tolerated * (pace == Pace::burst ? measured.burst : measured.sustained).at(work);
+  expected.doubt = handicap(node, gpu, work);
+  return expected;
+}
+
+Expectation solver_expectation(const results::Node& node, const results::Gpu& gpu, const std::string& solver,
+                               const std::string& cusolver) {
+  const Architecture architecture = architecture_of(gpu);
+  Expectation expected{"solves/s", "healthy rate", std::nullopt, tolerated, handicap(node, gpu, solver)};
+  if (!why_unmeasured(gpu, architecture).empty()) return expected;
+  const Measured& measured = architecture.measured.value();
+  // An older version may well be slower. A newer one that is slower deserves a look.
+  const auto age = Version::parse(cusolver).value_or(Version()) <=> Version(measured.cusolver);
+  if (std::is_lt(age)) return expected;
+  expected.full = measured.solves_per_s.at(solver);
+  if (std::is_gt(age)) expected.doubt = format("the healthy rate is that of cuSOLVER {}", measured.cusolver);
+  // A solver launches up to thousands of kernels.
+  if (launches_block(node)) expected.doubt = "CUDA_LAUNCH_BLOCKING makes every launch wait";
+  return expected;
 }
 
 }  // namespace gpuconform::suites

@@ -26,10 +26,10 @@ Samples rates(double amount, Samples seconds) {
 
 std::string judge_speed(const Case& c, const Speed& speed, const std::function<Samples()>& measure,
                         Outcome& outcome) {
-  const Expectation expected = expectation(c.node, c.gpu(), speed.work, speed.pace);
+  const Expectation& expected = speed.expected;
   std::string unjudged = results::is_busy(c.gpu()) ? "the GPU is busy" : speed.unjudged;
-  if (!expected.peak) unjudged = "its peak is unknown";
-  const double least = expected.peak.value_or(0) * expected.least_share;
+  if (!expected.full) unjudged = format("its {} is unknown", expected.yardstick);
+  const double least = expected.full.value_or(0) * expected.least_share;
 
   Samples best = measure();
   const auto is_low = [&] { return unjudged.empty() && !(results::median(best) >= least); };
@@ -40,25 +40,21 @@ std::string judge_speed(const Case& c, const Speed& speed, const std::function<S
   const kernels::Reading now = is_low() ? read_gpu(c) : kernels::Reading{};
   if (now.processes.value_or(0) > 1) unjudged = "another process has started on the GPU";
 
-  const char* unit = speed.work == copy_work ? "GB/s" : "TFLOP/s";
   const double rate = results::median(best);
-  outcome.measure(results::sampled(speed.metric, unit, Better::higher, best));
-  if (!unjudged.empty()) return format("{} {} (not judged: {})", rounded(rate), unit, unjudged);
+  outcome.measure(results::sampled(speed.metric, expected.unit, Better::higher, best));
+  if (!unjudged.empty()) return format("{} {} (not judged: {})", rounded(rate), expected.unit, unjudged);
 
-  outcome.measure({speed.share_metric, "", Better::higher, rate / *expected.peak, expected.least_share});
-  std::string words = format("{} {} ({:.0f}% of peak)", rounded(rate), unit, 100 * rate / *expected.peak);
+  outcome.measure({speed.share_metric, "", Better::higher, rate / *expected.full, expected.least_share});
+  std::string words = format("{} {} ({:.0f}% of {})", rounded(rate), expected.unit,
+                             100 * rate / *expected.full, expected.yardstick);
   if (!is_low()) return words;
   const std::string message = format("{} is {}, below {:.0f}%{}", speed.metric, words,
                                      100 * expected.least_share, circumstances(now, c.gpu()));
-  const char* advice =
-      "See what holds the clocks down while it runs: nvidia-smi -q -d PERFORMANCE,CLOCK,POWER,TEMPERATURE. "
-      "Locked clocks, "
-      "poor cooling and a failing power supply are the usual causes.";
   if (expected.doubt.empty()) {
-    outcome.fail(results::symptom::slow, message, advice);
+    outcome.fail(results::symptom::slow, message, speed.advice);
   } else {
     outcome.warn(results::symptom::slow, format("{}; only a warning, since {}", message, expected.doubt),
-                 advice);
+                 speed.advice);
   }
   return words;
 }

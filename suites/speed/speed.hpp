@@ -7,18 +7,26 @@
 
 namespace gpuconform::suites {
 
+constexpr const char* clocks_advice =
+    "See what holds the clocks down while it runs: nvidia-smi -q -d PERFORMANCE,CLOCK,POWER,TEMPERATURE. "
+    "Locked clocks, poor cooling and a failing power supply are the usual causes.";
+
 struct Speed {
   std::string metric;
-  std::string work;
-  Pace pace = Pace::burst;
+  Expectation expected;
   std::string unjudged;  // why this measurement says nothing about the GPU, if so
   std::string share_metric = "share_of_peak";
+  std::string advice = clocks_advice;
 };
+
+inline Expectation expectation(const Case& c, const std::string& work, Pace pace = Pace::burst) {
+  return expectation(c.node, c.gpu(), work, pace);
+}
 
 using Samples = std::vector<double>;
 
-// Records the rate and its share of the peak, and fails or warns if it is low. A low rate is measured again,
-// and the best counts. Returns words for the result: "791 TFLOP/s (74% of peak)".
+// Records the rate and its share of the yardstick, and fails or warns if it is low. A low rate is measured
+// again, and the best counts. Returns words for the result: "791 TFLOP/s (74% of peak)".
 std::string judge_speed(const Case& c, const Speed& speed, const std::function<Samples()>& measure,
                         Outcome& outcome);
 

@@ -1,7 +1,10 @@
 #include "suites/speed/speed.hpp"
 
+#include <catch2/generators/catch_generators_range.hpp>
+
 #include <cmath>
 
+#include "kernels/eigh/eigh.hpp"
 #include "results/testing.hpp"
 
 namespace gpuconform::suites {
@@ -23,21 +26,33 @@ Case h100() {
 }
 
 // Each measurement gives the next of `rates`, and then the last again.
-results::Result judged(const Case& c, const std::string& work, std::vector<double> rates) {
+results::Result judged(const Case& c, const Expectation& expected, std::vector<double> rates) {
   Outcome outcome;
   std::size_t attempt = 0;
   outcome.pass(judge_speed(
-      c, {"speed", work}, [&] { return Samples{rates[std::min(attempt++, rates.size() - 1)]}; }, outcome));
+      c, {"speed", expected}, [&] { return Samples{rates[std::min(attempt++, rates.size() - 1)]}; },
+      outcome));
   return outcome.result();
+}
+
+results::Result judged(const Case& c, const std::string& work, std::vector<double> rates) {
+  return judged(c, expectation(c, work), std::move(rates));
+}
+
+// At this share of a healthy H100's rate.
+results::Result judged_solver(const Case& c, const std::string& cusolver, double share,
+                              const std::string& solver = "xsyevd") {
+  const double healthy = solver_expectation({}, h100().gpu(), solver, "12.0.4").full.value();
+  return judged(c, solver_expectation(c.node, c.gpu(), solver, cusolver), {share * healthy});
 }
 
 TEST_CASE("The peak comes from the GPU's own SMs, clocks and bus") {
   const Case c = h100();
-  CHECK(std::round(*expectation(c.node, c.gpu(), "bf16", Pace::burst).peak) == 1071);
-  CHECK(std::round(*expectation(c.node, c.gpu(), copy_work, Pace::burst).peak) == 3352);
+  CHECK(std::round(*expectation(c.node, c.gpu(), "bf16", Pace::burst).full) == 1071);
+  CHECK(std::round(*expectation(c.node, c.gpu(), copy_work, Pace::burst).full) == 3352);
   const results::Gpu rtx{
       .name = "NVIDIA GeForce RTX 4090", .arch = "sm_89", .sm_count = 128, .max_sm_clock_mhz = 2520};
-  CHECK(std::round(*expectation({}, rtx, "bf16", Pace::burst).peak) == 165);
+  CHECK(std::round(*expectation({}, rtx, "bf16", Pace::burst).full) == 165);
 }
 
 TEST_CASE("Half speed fails, and one low measurement does not") {
@@ -77,6 +92,40 @@ TEST_CASE("Speed is not judged on a busy GPU, or without a peak") {
   CHECK(result.status == Status::pass);
   CHECK_THAT(result.message, mentions("not judged"));
   CHECK(result.metrics.size() == 1);
+}
+
+TEST_CASE("An eigensolver at half speed fails") {
+  const auto [share, status] = GENERATE(table<double, Status>({{0.8, Status::pass}, {0.5, Status::fail}}));
+  const std::string solver(GENERATE(from_range(kernels::solver_names)));
+  const auto result = judged_solver(h100(), "12.0.4", share, solver);
+  CHECK(result.status == status);
+  CHECK_THAT(result.message, mentions(format("solves/s ({:.0f}% of healthy rate)", 100 * share)));
+}
+
+TEST_CASE("A slow eigensolver is a warning where its healthy rate may be another") {
+  Case c = h100();
+  std::string cusolver = "12.0.4";
+  std::string why;
+  SECTION("a newer library") { std::tie(cusolver, why) = std::pair("12.0.10", "that of cuSOLVER 12.0.4"); }
+  SECTION("less power") { std::tie(c.node.gpus[0].power_limit_w, why) = std::pair(300, "lowered"); }
+  SECTION("launches that wait") {
+    std::tie(c.node.environment["CUDA_LAUNCH_BLOCKING"], why) = std::pair("1", "CUDA_LAUNCH_BLOCKING");
+  }
+  const auto result = judged_solver(c, cusolver, 0.5);
+  CHECK(result.status == Status::warn);
+  CHECK_THAT(result.message, mentions(why));
+}
+
+TEST_CASE("An eigensolver's speed is not judged on another GPU, or with an older library") {
+  Case c = h100();
+  std::string cusolver = "12.0.4";
+  SECTION("another product") { c.node.gpus[0].name = "NVIDIA H20"; }
+  SECTION("another architecture") { c.node.gpus[0].arch = "sm_80"; }
+  SECTION("MIG") { c.node.gpus[0].mig = true; }
+  SECTION("the library") { cusolver = GENERATE("11.7.1", ""); }
+  const auto result = judged_solver(c, cusolver, 0.01);
+  CHECK(result.status == Status::pass);
+  CHECK_THAT(result.message, mentions("not judged"));
 }
 
 }  // namespace

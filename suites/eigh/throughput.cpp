@@ -1,0 +1,59 @@
+#include <utility>
+
+#include "kernels/libraries.hpp"
+#include "reference/parallel.hpp"
+#include "suites/eigh/repeats.hpp"
+#include "suites/speed/speed.hpp"
+
+namespace gpuconform::suites {
+namespace {
+
+// Enough work that the GPU sets the pace, and not the CPU that launches its kernels. The healthy rates in
+// peaks.json are those of these very matrices, since Jacobi's method needs more sweeps for some than others.
+Batch workload(kernels::Solver solver) {
+  const auto [n, members] = is_batched(solver) ? std::pair(32, 4096) : std::pair(1024, 1);
+  Batch batch(members);
+  reference::parallel_for(members, [&, order = n](std::int64_t member) {
+    batch[member] = reference::make_problem({reference::Family::ordinary, reference::Element::fp64, order,
+                                             static_cast<std::uint64_t>(member), form_for(solver)});
+  });
+  return batch;
+}
+
+void run(const Case& c, Outcome& outcome) {
+  const kernels::Solver solver = solver_of(c);
+  if (!is_available(solver, outcome)) return;
+  const Batch batch = workload(solver);
+  c.launcher->progress();
+  Repeats repeats(c, solver, batch, on_gpu(c), outcome);
+  const auto measure = [&] {
+    return rates(static_cast<double>(batch.size()), repeats.undisturbed_seconds());
+  };
+  Samples first = measure();
+  if (first.empty()) {
+    outcome.pass("the answers are right (speed not judged: the CPU is busy)");
+    return;
+  }
+  const std::string cusolver = results::version_of("cusolver", kernels::loaded_libraries());
+  const Speed speed{
+      .metric = "throughput",
+      .expected = solver_expectation(c.node, c.gpu(), c.variant(), cusolver),
+      .share_metric = "share_of_healthy",
+      .advice = format("If matmul.throughput/fp64 passes, suspect cuSOLVER, or a preloaded library or a "
+                       "profiler that wraps it. If not: {}",
+                       clocks_advice)};
+  outcome.pass(
+      judge_speed(c, speed, [&] { return first.empty() ? measure() : std::exchange(first, {}); }, outcome));
+}
+
+const Registration registration({
+    .id = "eigh.throughput",
+    .purpose = "Verified fp64 solves of order 1024, or batches of order 32, against a healthy GPU's rate.",
+    .advice = wrong_answer_advice,
+    .variants = variants(kernels::solver_names),
+    .cost = [](const Request&) { return Cost{0.8, 4e8, 5e8}; },
+    .run = run,
+});
+
+}  // namespace
+}  // namespace gpuconform::suites
