@@ -17,8 +17,8 @@
 namespace gpuconform::faults {
 namespace {
 
-constexpr std::array<std::string_view, 10> names{"",           "low_bit", "exponent_bit", "nan",   "nothing",
-                                                 "half_speed", "tf32",    "hang",         "crash", "stop"};
+constexpr std::array<std::string_view, 11> names{
+    "", "low_bit", "exponent_bit", "nan", "nothing", "half_speed", "tf32", "status", "hang", "crash", "stop"};
 
 std::string variable(const char* name) { return std::getenv(name) != nullptr ? std::getenv(name) : ""; }
 
@@ -43,15 +43,19 @@ void open_driver() {
   require(driver != nullptr, "open the driver");
 }
 
-void edit(void* data, std::size_t size, const std::function<void(std::vector<std::uint8_t>&)>& change) {
+std::vector<std::uint8_t> read(const void* data, std::size_t size) {
   open_driver();
-  const auto address = reinterpret_cast<CUdeviceptr>(data);
   std::vector<std::uint8_t> bytes(size);
   require(REAL(cuCtxSynchronize)() == CUDA_SUCCESS &&
-              REAL(cuMemcpyDtoH_v2)(bytes.data(), address, size) == CUDA_SUCCESS,
-          "read the output");
+              REAL(cuMemcpyDtoH_v2)(bytes.data(), reinterpret_cast<CUdeviceptr>(data), size) == CUDA_SUCCESS,
+          "read the GPU's memory");
+  return bytes;
+}
+
+void edit(void* data, std::size_t size, const std::function<void(std::vector<std::uint8_t>&)>& change) {
+  std::vector<std::uint8_t> bytes = read(data, size);
   change(bytes);
-  require(REAL(cuMemcpyHtoD_v2)(address, bytes.data(), size) == CUDA_SUCCESS &&
+  require(REAL(cuMemcpyHtoD_v2)(reinterpret_cast<CUdeviceptr>(data), bytes.data(), size) == CUDA_SUCCESS &&
               REAL(cuCtxSynchronize)() == CUDA_SUCCESS,
           "write the output");
 }
@@ -87,6 +91,11 @@ Fault fault_in(std::string_view function) {
   return at.empty() || (call == std::stol(at) && mark()) ? static_cast<Fault>(index) : Fault::none;
 }
 
+bool is_spared(const void* matrix, std::size_t element_bytes) {
+  if (variable("FAULT_ON") != "zero") return false;
+  return std::ranges::any_of(read(matrix, element_bytes), [](std::uint8_t byte) { return byte != 0; });
+}
+
 void* copy_of(const void* data, std::size_t size) {
   open_driver();
   // Kept, since freeing it would wait for the GPU.
@@ -100,6 +109,7 @@ void* copy_of(const void* data, std::size_t size) {
 
 int misbehave(Fault fault, const std::function<int()>& call, const std::function<Output()>& output) {
   if (fault == Fault::nothing) return 0;
+  require(fault != Fault::status, "give an error status outside cuSOLVER");
   if (fault == Fault::crash) std::abort();
   if (fault == Fault::stop) require(raise(SIGSTOP) == 0, "stop");
   while (fault == Fault::hang) pause();  // NOLINT(bugprone-infinite-loop)

@@ -12,6 +12,7 @@
 //   FAULT_IN=cublasLtMatmul   the function
 //   FAULT=nan                 what goes wrong; see `Fault`
 //   FAULT_AT=7                in which of a process's calls; without it, in every call
+//   FAULT_ON=zero             only if the eigensolver's matrix starts with a zero, as a defect would
 //   FAULT_MARK=FILE           created when the fault strikes; while it exists, FAULT_AT does not strike again
 namespace gpuconform::faults {
 
@@ -23,6 +24,7 @@ enum class Fault : std::uint8_t {
   nothing,
   half_speed,
   tf32,
+  status,
   hang,
   crash,
   stop
@@ -30,6 +32,9 @@ enum class Fault : std::uint8_t {
 
 // Counts a call of `function`, and says what should go wrong in it.
 Fault fault_in(std::string_view function);
+
+// Whether FAULT_ON leaves this matrix, which is on the GPU, alone.
+bool is_spared(const void* matrix, std::size_t element_bytes);
 
 // What a call writes on the GPU.
 struct Output {

@@ -82,7 +82,8 @@ TEST_CASE("A burn keeps the evidence of one flipped bit, and finds one that is a
 
 TEST_CASE("Faults in cuSOLVER fail the eigensolver") {
   all_caught({"cusolverDnXsyevd", "eigh.residual/xsyevd/fp32", "--set n=32"},
-             {"exponent_bit@1", "nan@1", "exponent_bit", "nothing@1", "tf32", "hang@1", "crash@1"});
+             {"exponent_bit@1", "nan@1", "exponent_bit", "nothing@1", "tf32", "status@1", "status", "hang@1",
+              "crash@1"});
 }
 
 TEST_CASE("Faults in cuSOLVER fail the timed solves, whichever one they strike") {
@@ -91,7 +92,24 @@ TEST_CASE("Faults in cuSOLVER fail the timed solves, whichever one they strike")
 
 TEST_CASE("A known defect does not hide another fault in the same solver") {
   all_caught({"cusolverDnXsyevd", "eigh.hard/xsyevd/fp64/constant", "--set n=16-19"},
-             {"exponent_bit@1", "exponent_bit"});
+             {"exponent_bit@1", "exponent_bit", "status@1", "status"});
+}
+
+TEST_CASE("A solver that always goes wrong on a hard matrix alone has a new defect, and the node passes") {
+  const auto [fault, words] = GENERATE(
+      table<std::string, std::string>({{"nan", "nan"}, {"status", "CUSOLVER_STATUS_EXECUTION_FAILED"}}));
+  testing::Session session(
+      GPUCONFORM,
+      "run --check eigh.hard/xsyevd/fp64/zero --check eigh.hard/xsyevd/fp64/identity --devices " +
+          testing::first_gpu(),
+      {{"LD_PRELOAD", FAULTS}, {"FAULT_IN", "cusolverDnXsyevd"}, {"FAULT", fault}, {"FAULT_ON", "zero"}});
+  INFO(session.out() << session.err());
+  CHECK(session.exit_code() == 0);
+  const results::Result hard = session.results("eigh.hard/xsyevd/fp64/zero").at(0);
+  CHECK(hard.status == Status::warn);
+  CHECK_THAT(lower_case(hard.message), mentions(lower_case(words)));
+  CHECK_THAT(hard.advice, mentions("new library defect"));
+  CHECK(session.results("eigh.hard/xsyevd/fp64/identity").at(0).status == Status::pass);
 }
 
 TEST_CASE("Faults in NCCL fail the all-reduce") {

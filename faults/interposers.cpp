@@ -11,6 +11,7 @@
 using gpuconform::faults::copy_of;
 using gpuconform::faults::Fault;
 using gpuconform::faults::fault_in;
+using gpuconform::faults::is_spared;
 using gpuconform::faults::misbehave;
 using gpuconform::faults::Output;
 
@@ -116,7 +117,8 @@ cusolverStatus_t cusolverDnXsyevd(cusolverDnHandle_t handle, cusolverDnParams_t 
                                   void* W, cudaDataType computeType, void* bufferOnDevice,
                                   size_t workspaceInBytesOnDevice, void* bufferOnHost,
                                   size_t workspaceInBytesOnHost, int* info) {
-  const Fault fault = fault_in("cusolverDnXsyevd");
+  const Fault fault = is_spared(A, bytes_of(dataTypeA)) ? Fault::none : fault_in("cusolverDnXsyevd");
+  if (fault == Fault::status) return CUSOLVER_STATUS_EXECUTION_FAILED;
   const std::size_t parts = dataTypeA == dataTypeW ? 1 : 2;
   void* matrix = fault == Fault::half_speed ? copy_of(A, n * lda * parts * bytes_of(dataTypeA)) : A;
   const auto call = [&] {

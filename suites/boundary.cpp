@@ -21,6 +21,7 @@ std::invoke_result_t<Question, const kernels::Nvml&> ask_nvml(const Question& qu
 void record(const kernels::Error& error, Outcome& outcome) {
   switch (error.kind()) {
     case kernels::Error::Kind::fault:
+    case kernels::Error::Kind::gave_up:
       outcome.fail(results::symptom::cuda_error, error.what(), harness::breakdown_advice);
       break;
     case kernels::Error::Kind::unavailable:

@@ -24,9 +24,14 @@ Error::Kind kind_of(cudaError_t status) {
   }
 }
 
-// A library often reports a fault of the GPU as its own internal error.
-std::string with_cause(std::string status) {
-  const cudaError_t pending = cudaPeekAtLastError();
+// A library often reports a fault of the GPU as its own internal error. It has a runtime of its own, so ours
+// learns of that fault only by waiting for the GPU.
+cudaError_t pending_error() {
+  const cudaError_t status = cudaDeviceSynchronize();
+  return status == cudaSuccess ? cudaPeekAtLastError() : status;
+}
+
+std::string with_cause(std::string status, cudaError_t pending) {
   return pending == cudaSuccess ? std::move(status) : status + " after " + cudaGetErrorName(pending);
 }
 
@@ -47,28 +52,30 @@ void check(CUresult status, const char* call, Place place) {
 
 void check(cublasStatus_t status, const char* call, Place place) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  Error::Kind kind = kind_of(cudaPeekAtLastError());
+  const cudaError_t pending = pending_error();
+  Error::Kind kind = kind_of(pending);
   if (status == CUBLAS_STATUS_ALLOC_FAILED) kind = out_of_memory;
   if (status == CUBLAS_STATUS_ARCH_MISMATCH) kind = unavailable;
   if (status == CUBLAS_STATUS_NOT_SUPPORTED) kind = unsupported;
-  throw_error(kind, call, with_cause(LIBRARY_FUNCTION(cublaslt, cublasLtGetStatusName)(status)), status,
-              place);
+  throw_error(kind, call, with_cause(LIBRARY_FUNCTION(cublaslt, cublasLtGetStatusName)(status), pending),
+              status, place);
 }
 
 void check(cusolverStatus_t status, const char* call, Place place) {
+  if (status == CUSOLVER_STATUS_SUCCESS) return;
+  const cudaError_t pending = pending_error();
   const auto refuse = [&](Error::Kind kind, const char* name) {
-    throw_error(kind, call, with_cause(name), status, place);
+    throw_error(kind, call, with_cause(name, pending), status, place);
   };
-  const Error::Kind pending = kind_of(cudaPeekAtLastError());
+  const Error::Kind breakdown = pending == cudaSuccess ? gave_up : kind_of(pending);
   switch (status) {
-    case CUSOLVER_STATUS_SUCCESS: break;
     case CUSOLVER_STATUS_ALLOC_FAILED: refuse(out_of_memory, "CUSOLVER_STATUS_ALLOC_FAILED"); break;
     case CUSOLVER_STATUS_ARCH_MISMATCH: refuse(unavailable, "CUSOLVER_STATUS_ARCH_MISMATCH"); break;
     case CUSOLVER_STATUS_NOT_SUPPORTED: refuse(unsupported, "CUSOLVER_STATUS_NOT_SUPPORTED"); break;
-    case CUSOLVER_STATUS_INVALID_VALUE: refuse(pending, "CUSOLVER_STATUS_INVALID_VALUE"); break;
-    case CUSOLVER_STATUS_EXECUTION_FAILED: refuse(pending, "CUSOLVER_STATUS_EXECUTION_FAILED"); break;
-    case CUSOLVER_STATUS_INTERNAL_ERROR: refuse(pending, "CUSOLVER_STATUS_INTERNAL_ERROR"); break;
-    default: refuse(pending, "cuSOLVER status");
+    case CUSOLVER_STATUS_INVALID_VALUE: refuse(breakdown, "CUSOLVER_STATUS_INVALID_VALUE"); break;
+    case CUSOLVER_STATUS_EXECUTION_FAILED: refuse(breakdown, "CUSOLVER_STATUS_EXECUTION_FAILED"); break;
+    case CUSOLVER_STATUS_INTERNAL_ERROR: refuse(breakdown, "CUSOLVER_STATUS_INTERNAL_ERROR"); break;
+    default: refuse(breakdown, "cuSOLVER status");
   }
 }
 

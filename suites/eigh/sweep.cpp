@@ -4,9 +4,11 @@
 #include <future>
 #include <set>
 
+#include "kernels/error.hpp"
 #include "reference/parallel.hpp"
 #include "reference/random.hpp"
 #include "results/files.hpp"
+#include "results/symptoms.hpp"
 #include "suites/eigh/matrix_files/matrices.hpp"
 
 namespace gpuconform::suites {
@@ -47,22 +49,43 @@ bool go_wrong_alike(const reference::Eigenanswer& a, const reference::Eigenanswe
   return have_same_bits(a, b) || (broke_down(a) && broke_down(b));
 }
 
-// One call of the solver.
+// One call of the solver. It leaves answers, or the error with which the solver gave up.
 struct Trial {
-  const Batch* batch;
-  EighMethod method;
-  EighRun run;
-  std::future<std::vector<reference::EigenRatios>> ratios;
+  Trial(const Solve& solve, const EighMethod& how, const Batch& problems) : batch(&problems), method(how) {
+    try {
+      run = solve(method, problems);
+    } catch (const kernels::Error& thrown) {
+      if (thrown.kind() != kernels::Error::Kind::gave_up) throw;
+      error = thrown.what();
+    }
+  }
+
+  void measure(std::launch when) {
+    ratios = std::async(when, measure_all, std::cref(*batch), std::cref(run));
+  }
 
   bool is_right(Outcome& outcome) {
-    bool right = true;
+    const auto where = [&](const std::string& which) {
+      return format("at n = {} ({}{})", size_of(*batch), method_text(method), which);
+    };
+    bool right = error.empty();
+    if (!right) outcome.fail(results::symptom::cuda_error, format("{}, {}", error, where("")));
     for (std::size_t member = 0; const auto& found : ratios.get()) {
       const std::string which = batch->size() > 1 ? format(", member {} of {}", member, batch->size()) : "";
-      right &= judge(found, run.answers[member++].info, outcome,
-                     format("at n = {} ({}{})", size_of(*batch), method_text(method), which));
+      right &= judge(found, run.answers[member++].info, outcome, where(which));
     }
     return right;
   }
+
+  [[nodiscard]] bool ended_like(const Trial& other) const {
+    return error == other.error && std::ranges::equal(run.answers, other.run.answers, go_wrong_alike);
+  }
+
+  const Batch* batch;
+  EighMethod method;
+  EighRun run;
+  std::string error;
+  std::future<std::vector<reference::EigenRatios>> ratios;
 };
 
 class Sweep {
@@ -70,8 +93,7 @@ class Sweep {
   Sweep(const Case& c, const Solve& solve, Outcome& outcome) : c_(c), solve_(solve), outcome_(outcome) {}
 
   void add(const Batch& batch, const EighMethod& method) {
-    Trial& trial = pending_.emplace_back(Trial{&batch, method, solve_(method, batch)});
-    trial.ratios = std::async(std::launch::async, measure_all, std::cref(batch), std::cref(trial.run));
+    pending_.emplace_back(solve_, method, batch).measure(std::launch::async);
     while (std::ssize(pending_) > c_.cores) settle_oldest();
     c_.launcher->progress();
   }
@@ -94,9 +116,9 @@ class Sweep {
       outcome_.diagnose(true, results::Status::fail, message, wrong_answer_advice);
     } else {
       outcome_.diagnose(true, results::Status::warn, message,
-                        "A new library defect, not a fault of the node or of the matrix: it repeats bit for "
-                        "bit, and the same call is right "
-                        "on an ordinary matrix. Use a solver that passes, and send NVIDIA the saved matrix.");
+                        "A new library defect, not a fault of the node or of the matrix: it repeats, and the "
+                        "same call is right on an ordinary matrix. Use a solver that passes, and send NVIDIA "
+                        "the saved matrix.");
     }
   }
 
@@ -112,21 +134,22 @@ class Sweep {
     const Batch& batch = *trial.batch;
     if (wrong_sizes_.empty()) save(trial);
     wrong_sizes_.insert(size_of(batch));
-    if (repeats_ &&
-        !std::ranges::equal(trial.run.answers, solve_(trial.method, batch).answers, go_wrong_alike)) {
-      repeats_ = false;
-      outcome_.keep({{"unrepeated_at", size_of(batch)}, {"method", method_text(trial.method)}});
-    }
-    if (!repeats_ || !ordinary_is_right_) return;
+    if (!repeats_) return;
+    // The ordinary matrix goes between the two calls, so that a bad moment cannot spoil both and spare it.
+    ordinary_is_right_ = ordinary_is_right_ && solves_ordinary_like(trial);
+    repeats_ = trial.ended_like(Trial(solve_, trial.method, batch));
+    if (!repeats_) outcome_.keep({{"unrepeated_at", size_of(batch)}, {"method", method_text(trial.method)}});
+  }
 
+  [[nodiscard]] bool solves_ordinary_like(const Trial& trial) const {
+    const Batch& batch = *trial.batch;
     const Batch ordinary(batch.size(),
                          reference::make_problem({reference::Family::ordinary, batch.front().element,
                                                   size_of(batch), c_.seed, form_for(trial.method.solver)}));
-    Trial control{&ordinary, trial.method, solve_(trial.method, ordinary)};
-    control.ratios =
-        std::async(std::launch::deferred, measure_all, std::cref(ordinary), std::cref(control.run));
+    Trial control(solve_, trial.method, ordinary);
+    control.measure(std::launch::deferred);
     Outcome unused;
-    ordinary_is_right_ = control.is_right(unused);
+    return control.is_right(unused);
   }
 
   void save(const Trial& trial) {

@@ -1,5 +1,8 @@
 #include "suites/eigh/sweep.hpp"
 
+#include <catch2/generators/catch_generators_range.hpp>
+
+#include "kernels/error.hpp"
 #include "suites/eigh/matrix_files/matrices.hpp"
 #include "suites/eigh/testing.hpp"
 
@@ -70,6 +73,49 @@ TEST_CASE_METHOD(DamagedSweep, "A NaN must come back to be the library's, whatev
 TEST_CASE_METHOD(DamagedSweep, "A solver that is wrong on ordinary matrices too fails the node") {
   CHECK(result(Blame::library, [](const auto&, Eigenanswer& answer) { answer.values[0] -= 0.5; }).status ==
         Status::fail);
+}
+
+void give_up(const std::string& status) { throw kernels::Error(kernels::Error::Kind::gave_up, status); }
+
+void give_up_on_hard_odd_sizes(const Eigenproblem& problem, Eigenanswer& /*answer*/) {
+  if (problem.a(0, 0) == 1.0 && problem.a.rows % 2 == 1) give_up("EXECUTION_FAILED");
+}
+
+TEST_CASE_METHOD(DamagedSweep, "An error status that repeats on hard matrices alone is a library defect") {
+  const auto found = result(Blame::library, give_up_on_hard_odd_sizes);
+  CHECK(found.status == Status::warn);
+  CHECK(found.symptoms == std::vector<std::string>{"cuda error"});
+  CHECK(found.message == "wrong at n = 3,5: EXECUTION_FAILED, at n = 3 (lower triangle)");
+  CHECK(read_matrices(results::scalar_text(found.evidence.at(0).at("saved"))).members.size() == 3);
+  CHECK(result(Blame::node, give_up_on_hard_odd_sizes).status == Status::fail);
+}
+
+TEST_CASE_METHOD(DamagedSweep, "Any other error status fails the node") {
+  int calls = 0;
+  std::function<void(const Eigenproblem&, Eigenanswer&)> damage;
+  SECTION("on ordinary matrices too") {
+    damage = [](const auto&, auto&) { give_up("EXECUTION_FAILED"); };
+  }
+  SECTION("another each time") {
+    damage = [&](const Eigenproblem& problem, auto&) {
+      if (problem.a(0, 0) == 1.0) give_up(format("status {}", ++calls));
+    };
+  }
+  SECTION("for a while") {
+    const int last = GENERATE(range(7, 14));
+    damage = [&, last](const auto&, auto&) {
+      if (++calls >= 7 && calls <= last) give_up("INTERNAL_ERROR");
+    };
+  }
+  CHECK(result(Blame::library, damage).status == Status::fail);
+}
+
+TEST_CASE_METHOD(DamagedSweep, "A fault of the GPU ends a sweep, on any matrix") {
+  CHECK_THROWS_AS(result(Blame::library,
+                         [](const Eigenproblem& problem, auto&) {
+                           if (problem.a(0, 0) == 1.0) throw kernels::Error(kernels::Error::Kind::fault, "");
+                         }),
+                  kernels::Error);
 }
 
 }  // namespace
