@@ -35,13 +35,12 @@ void run(const Case& c, Outcome& outcome) {
     return;
   }
   const std::string cusolver = results::version_of("cusolver", kernels::loaded_libraries());
-  const Speed speed{
-      .metric = "throughput",
-      .expected = solver_expectation(c.node, c.gpu(), c.variant(), cusolver),
-      .share_metric = "share_of_healthy",
-      .advice = format("If matmul.throughput/fp64 passes, suspect cuSOLVER, or a preloaded library or a "
-                       "profiler that wraps it. If not: {}",
-                       clocks_advice)};
+  const Speed speed{.metric = "throughput",
+                    .expected = solver_expectation(c.node, c.gpu(), c.variant(), cusolver),
+                    .share_metric = "share_of_healthy",
+                    .advice =
+                        "If matmul.throughput/fp64 is slow too, follow its advice. If not, suspect cuSOLVER, "
+                        "or a preloaded library or a profiler that wraps it."};
   outcome.pass(
       judge_speed(c, speed, [&] { return first.empty() ? measure() : std::exchange(first, {}); }, outcome));
 }
