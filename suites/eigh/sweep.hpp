@@ -9,7 +9,7 @@ namespace gpuconform::suites {
 
 using Solve = std::function<kernels::EighRun(const kernels::EighMethod&, const Batch&)>;
 
-// What a wrong answer means, if it repeats bit for bit and the solver is right on ordinary matrices.
+// What a wrong answer means, if it repeats and the solver is right on ordinary matrices.
 enum class Blame : std::uint8_t { node, library };
 
 // Solves every batch from both triangles, with and without vectors, and has the CPU judge each member

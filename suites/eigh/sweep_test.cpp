@@ -104,7 +104,8 @@ TEST_CASE_METHOD(DamagedSweep, "Any other error status fails the node") {
   SECTION("for a while") {
     const int last = GENERATE(range(7, 14));
     damage = [&, last](const auto&, auto&) {
-      if (++calls >= 7 && calls <= last) give_up("INTERNAL_ERROR");
+      ++calls;
+      if (calls >= 7 && calls <= last) give_up("INTERNAL_ERROR");
     };
   }
   CHECK(result(Blame::library, damage).status == Status::fail);

@@ -7,16 +7,14 @@
 
 namespace gpuconform::suites {
 
-constexpr const char* clocks_advice =
-    "See what holds the clocks down while it runs: nvidia-smi -q -d PERFORMANCE,CLOCK,POWER,TEMPERATURE. "
-    "Locked clocks, poor cooling and a failing power supply are the usual causes.";
-
 struct Speed {
   std::string metric;
   Expectation expected;
   std::string unjudged;  // why this measurement says nothing about the GPU, if so
   std::string share_metric = "share_of_peak";
-  std::string advice = clocks_advice;
+  std::string advice =
+      "See what holds the clocks down while it runs: nvidia-smi -q -d PERFORMANCE,CLOCK,POWER,TEMPERATURE. "
+      "Locked clocks, poor cooling and a failing power supply are the usual causes.";
 };
 
 inline Expectation expectation(const Case& c, const std::string& work, Pace pace = Pace::burst) {
