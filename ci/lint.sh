@@ -30,6 +30,13 @@ sources '*.py' | xargs ruff format --check --line-length 110
 sources '*.py' | xargs mypy --strict --ignore-missing-imports
 sources '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-19 --dry-run --Werror
 
+# Two types of one name share a destructor, and neither the compiler nor the linker says so.
+# shellcheck disable=SC2016  # awk expands it
+clashes=$(sources '*.hpp' '*.cuh' |
+  xargs awk '/^namespace gpuconform/ { space = $2 } /^(class|struct) [A-Za-z]+ .*[{]/ { print space "::" $2 }' |
+  sort | uniq -d)
+[[ -z $clashes ]] || die "defined in two headers: $clashes"
+
 # clang cannot take nvcc's command lines, and its CUDA headers include one that CUDA 13 has dropped.
 shims=build/clang-cuda-shims
 mkdir -p "$shims"

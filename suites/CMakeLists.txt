@@ -11,6 +11,8 @@ gpuconform_folder(suites OBJECT
   collectives/lone_average.cpp
   collectives/operations.cpp
   collectives/peer_copy.cpp
+  eigh/attempt.cpp
+  eigh/batches.cpp
   eigh/file.cpp
   eigh/hard.cpp
   eigh/judgement.cpp

@@ -5,9 +5,9 @@
 namespace gpuconform::suites {
 
 std::vector<reference::EigenRatios> measure_all(const Batch& batch, const kernels::EighRun& run) {
-  std::vector<reference::EigenRatios> ratios(run.answers.size());
-  reference::parallel_for(std::ssize(ratios), [&](std::int64_t member) {
-    ratios[member] = measure(batch.at(member), run.answers[member]);
+  std::vector<reference::EigenRatios> ratios(batch.size());
+  reference::parallel_for(std::ssize(batch), [&](std::int64_t member) {
+    ratios[member] = measure(batch[member], run.answers.at(member));
   });
   return ratios;
 }

@@ -1,15 +1,9 @@
 #pragma once
 
-#include "kernels/eigh/eigh.hpp"
 #include "reference/eigh/judge.hpp"
-#include "suites/check.hpp"
+#include "suites/eigh/batches.hpp"
 
 namespace gpuconform::suites {
-
-// Problems of one size, solved in one call.
-using Batch = std::vector<reference::Eigenproblem>;
-
-inline std::int64_t size_of(const Batch& batch) { return batch.front().a.rows; }
 
 std::vector<reference::EigenRatios> measure_all(const Batch& batch, const kernels::EighRun& run);
 

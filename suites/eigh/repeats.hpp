@@ -1,6 +1,6 @@
 #pragma once
 
-#include "suites/eigh/sweep.hpp"
+#include "suites/eigh/attempt.hpp"
 
 namespace gpuconform::suites {
 

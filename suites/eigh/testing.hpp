@@ -3,7 +3,7 @@
 #include "harness/testing/no_launcher.hpp"
 #include "harness/testing/session.hpp"
 #include "results/testing.hpp"
-#include "suites/eigh/sweep.hpp"
+#include "suites/eigh/batches.hpp"
 
 namespace gpuconform::testing {
 

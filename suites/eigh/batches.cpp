@@ -1,0 +1,61 @@
+#include "suites/eigh/batches.hpp"
+
+#include "reference/parallel.hpp"
+#include "reference/random.hpp"
+
+namespace gpuconform::suites {
+namespace {
+
+constexpr std::int64_t most_batch_elements = 1 << 21;
+
+std::int64_t members_for(const Request& request, std::int64_t n) {
+  return is_batched(solver_of(request))
+             ? std::clamp<std::int64_t>(most_batch_elements / (n * n), 1, request.integer("batch"))
+             : 1;
+}
+
+}  // namespace
+
+std::vector<Batch> batches_of(const Case& c, reference::Family family) {
+  const auto sizes = c.parameters.integers("n");
+  std::vector<Batch> batches(sizes.size());
+  const auto make_batch = [&](std::int64_t index) {
+    const std::int64_t n = sizes[index];
+    batches[index].resize(static_cast<std::size_t>(members_for(c, n)));
+    reference::parallel_for(std::ssize(batches[index]), [&](std::int64_t member) {
+      const std::uint64_t seed = reference::Stream(c.seed, static_cast<std::uint64_t>(n)).bits(member);
+      batches[index][member] =
+          reference::make_problem({family, element_of(c), n, seed, form_for(solver_of(c))});
+    });
+  };
+  // A large batch uses all cores by itself; the small ones share them.
+  const auto is_small = [&](std::int64_t n) { return n * n * members_for(c, n) < 1 << 17; };
+  reference::parallel_for(std::ssize(sizes), [&](std::int64_t index) {
+    if (is_small(sizes[index])) make_batch(index);
+  });
+  for (std::int64_t index = 0; index < std::ssize(sizes); ++index) {
+    if (!is_small(sizes[index])) make_batch(index);
+    c.launcher->progress();
+  }
+  return batches;
+}
+
+std::vector<harness::Parameter> sweep_parameters(const std::string& sizes, std::int64_t batch) {
+  return {
+      harness::integers("n", sizes, 1, 16384, "the orders of the matrices"),
+      harness::integer("batch", batch, 1, 4096, "members for a batched solver, up to 2^21 elements in all")};
+}
+
+Cost sweep_cost(const Request& request) {
+  Cost cost{0.01};
+  for (const std::int64_t n : request.parameters.integers("n")) {
+    const auto elements = static_cast<double>(n * n * members_for(request, n));
+    cost.seconds += 0.002 + elements * static_cast<double>(n) / 4e9;
+    cost.gpu_bytes = 100 * elements;
+    cost.host_bytes += 32 * elements;
+  }
+  cost.host_bytes += 2 * cost.gpu_bytes;
+  return cost;
+}
+
+}  // namespace gpuconform::suites
