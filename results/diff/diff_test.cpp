@@ -189,6 +189,31 @@ TEST_CASE("Each change of status has its name, and some are regressions") {
   CHECK((diff.verdict == DiffVerdict::regression) == regresses);
 }
 
+TEST_CASE("A known defect that only another seed's matrices meet is no regression") {
+  const auto [seed, upgraded, defect, regresses] =
+      GENERATE(table<std::uint64_t, bool, std::string, bool>({{2, false, "old", false},
+                                                              {2, false, "other", false},
+                                                              {2, true, "old", false},
+                                                              {2, true, "other", true},
+                                                              {1, false, "old", true}}));
+  Report before = generated_report({.seed = 1});
+  before.results.push_back({.check = "eigh.hard/a", .devices = {0}, .status = known, .known_as = "old"});
+  before.results.push_back({.check = "eigh.hard/b",
+                            .devices = {0},
+                            .status = pass,
+                            .metrics = {{"orthogonality", "", Better::lower, 2, 50}}});
+  Report after = before;
+  after.seed = seed;
+  if (upgraded) after.node.toolkit = "99.0";
+  Result& met = after.results.back();
+  std::tie(met.status, met.known_as, met.metrics[0].value) = std::tuple(known, defect, 718);
+  const Diff diff = diff_of(before, after);
+  CAPTURE(seed, upgraded, defect);
+  CHECK((diff.verdict == DiffVerdict::regression) == regresses);
+  CHECK(diff.errors.size() == (seed == 1 ? 1 : 0));
+  CHECK(diff.caveats.size() == (regresses ? 0 : 1));
+}
+
 TEST_CASE("A rule that has nothing left to judge is no lost coverage") {
   Report before = generated_report({});
   before.results.push_back({"stack.visible_devices", {}, pass});

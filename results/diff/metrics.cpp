@@ -102,7 +102,7 @@ std::vector<ErrorChange> compare_errors(const Side& before, const Side& after) {
   std::vector<ErrorChange> changes;
   for (const auto& [measure, runs] : before.errors) {
     const auto found = after.errors.find(measure);
-    if (found == after.errors.end()) continue;
+    if (found == after.errors.end() || drew_other_matrices(before, after, measure.work)) continue;
     const RunError old_error = middle_run(runs);
     const RunError new_error = middle_run(found->second);
     if (nears_limit(old_error, new_error)) changes.push_back({measure, Shift::worse, old_error, new_error});

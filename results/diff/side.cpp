@@ -47,6 +47,7 @@ void add_results(Side& side, const Report& report, const std::string& node) {
     tally.add(result);
     raise_to(tally.most_in_a_report, ++counts[work]);
     side.by_check[result.check].add(result);
+    if (result.status == Status::known) side.defects[result.known_as].insert(work);
     const bool busy = ran_on_busy_gpu(result, report.node);
     side.had_busy_gpu = side.had_busy_gpu || busy;
     for (const Metric& metric : result.metrics) {
@@ -66,12 +67,17 @@ void Side::add(const Report& report, const std::string& file) {
   ++reports;
   nodes.insert(node);
   suites.insert(report.suite);
+  seeds.insert(report.seed);
   for (const auto& [key, value] : report.labels) labels.insert(format("{}={}", key, value));
   hardware.insert(hardware_of(report.node));
   std::map<std::string, int> gpus;
   for (const Gpu& gpu : report.node.gpus) raise_to(most_gpus[model_of(gpu)], ++gpus[model_of(gpu)]);
   ++stacks[stack_of(report)];
   add_results(*this, report, node);
+}
+
+bool drew_other_matrices(const Side& before, const Side& after, const Work& work) {
+  return matches("eigh.hard", work.check) && before.seeds != after.seeds;
 }
 
 Side read_side(const std::filesystem::path& path) {

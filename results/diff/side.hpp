@@ -37,6 +37,7 @@ struct Side {
   std::vector<std::string> damage;
   std::set<std::string> nodes;
   std::set<std::string> suites;
+  std::set<std::uint64_t> seeds;
   std::set<std::string> labels;
   std::set<std::string> hardware;
   std::map<std::string, int> most_gpus;  // on one node, for each model
@@ -44,12 +45,16 @@ struct Side {
   bool had_busy_gpu = false;
   std::map<Work, Tally> by_work;
   std::map<std::string, Tally> by_check;
+  std::map<std::string, std::set<Work>> defects;  // where each known one showed
   std::map<Measure, ByNode<RunSpeed>> speeds;
   std::map<Measure, std::vector<RunError>> errors;
 
   // `file` stands in for a missing host name.
   void add(const Report& report, const std::string& file);
 };
+
+// Whether the new side's hard matrices are not the old side's. Some defects show in one matrix of hundreds.
+bool drew_other_matrices(const Side& before, const Side& after, const Work& work);
 
 // Throws BadInput if no report can be read there.
 Side read_side(const std::filesystem::path& path);

@@ -92,6 +92,10 @@ class StatusComparison {
     }
     if (!unlike_.empty())
       diff_.caveats.push_back("Not comparable, since the parameters differ: " + first_few(unlike_, 3) + '.');
+    if (!by_chance_.empty()) {
+      diff_.caveats.push_back("Another seed's matrices met defects that the old stack has too: " +
+                              first_few(by_chance_, 3) + '.');
+    }
     std::ranges::stable_sort(diff_.statuses, {}, &StatusChange::event);
   }
 
@@ -114,11 +118,24 @@ class StatusComparison {
     // A rule skips when it has nothing to judge, as when a variable is no longer set.
     const bool is_rule = family_of(work.check) == "stack";
     for (const Finding finding : findings(tallies)) {
-      if (!is_rule || finding.event != Event::now_skipped) add(work, tallies, finding);
+      if (finding.event == Event::defect_gained && is_by_chance(work)) {
+        by_chance_.push_back(work.check);
+      } else if (!is_rule || finding.event != Event::now_skipped) {
+        add(work, tallies, finding);
+      }
     }
     const int lost = tallies.before.most_in_a_report - tallies.after.most_in_a_report;
     if (lost > 0 && work.gpus == 1 && tallies.before.tested() > 0)
       add_loss(work, tallies, format("ran on {} fewer", counted(lost, "GPU")));
+  }
+
+  // Whether other matrices have only met a defect that the old stack has too.
+  [[nodiscard]] bool is_by_chance(const Work& work) const {
+    const auto is_new_here = [&](const auto& defect) {
+      return defect.second.contains(work) && !before_.defects.contains(defect.first);
+    };
+    return drew_other_matrices(before_, after_, work) &&
+           (diff_.stack.empty() || std::ranges::none_of(after_.defects, is_new_here));
   }
 
   void only_before(const Work& work, const Tally& tally) {
@@ -151,6 +168,7 @@ class StatusComparison {
   Diff& diff_;
   const Tally none_;
   std::vector<std::string> unlike_;
+  std::vector<std::string> by_chance_;
 };
 
 }  // namespace
