@@ -46,10 +46,17 @@ bool all_pass(const Report& report, const auto& relevant) {
          });
 }
 
+std::int64_t batch_of(const Result& result) {
+  const auto found = result.parameters.find("batch");
+  const auto* batch = found == result.parameters.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
+  return batch == nullptr ? 0 : *batch;
+}
+
 bool is_gone(const Defect& defect, const Report& report) {
   const auto is_witness = [&](const Result& result) {
     const auto sizes = result.parameters.find("n");
     return result.check == defect.witness && sizes != result.parameters.end() &&
+           batch_of(result) >= defect.witness_batch &&
            ranges_contain(scalar_text(sizes->second), defect.witness_n);
   };
   return !is_fixed(defect, report.node) && all_pass(report, is_witness) &&

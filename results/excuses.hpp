@@ -20,6 +20,7 @@ struct Defect {
   std::vector<std::string> symptoms;  // a result with any other is not this defect
   std::string witness;                // a check that shows it, at size `witness_n`
   std::int64_t witness_n = 0;
+  std::int64_t witness_batch = 0;  // for a rare defect, how many matrices are sure to show it
   std::string workaround;
 };
 

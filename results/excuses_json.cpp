@@ -27,6 +27,7 @@ void fields(auto& field, Is<Defect> auto& defect) {
   field.required("symptoms", defect.symptoms);
   field.required("witness", defect.witness);
   field.required("witness_n", defect.witness_n);
+  field("witness_batch", defect.witness_batch);
   field.required("workaround", defect.workaround);
 }
 

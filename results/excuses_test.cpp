@@ -56,6 +56,17 @@ TEST_CASE_METHOD(Scene, "A defect is gone only if the size that shows it was tri
   CHECK(report.notes.at(0).state == "gone");
 }
 
+TEST_CASE_METHOD(Scene, "A rare defect is gone only if enough matrices were tried") {
+  excuses.defects[0].witness_batch = 4096;
+  result.status = Status::pass;
+  result.parameters["batch"] = std::int64_t{2};
+  status();
+  CHECK(report.notes.empty());
+  result.parameters["batch"] = std::int64_t{4096};
+  status();
+  CHECK(report.notes.at(0).state == "gone");
+}
+
 TEST_CASE_METHOD(Scene, "A waiver holds for its key, up to its last day") {
   const auto [fields, expected] = GENERATE(table<std::string, Status>({
       {R"("expires": "2026-12-25", "key": {"driver": "580.*", "arch": "sm_90"})", Status::known},
