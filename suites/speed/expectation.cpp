@@ -14,19 +14,14 @@ constexpr double tolerated = 0.75;
 // Where nobody has measured. Cards with a low power limit stay far below their peak.
 constexpr double assumed_share = 0.4;
 
-struct Solvers {
-  std::vector<std::string> names;
-  std::string cusolver;
-  ByWork solves_per_s;
-};
-
 struct Measured {
   std::vector<std::string> names;
   int sm_count = 0;
   int power_w = 0;
   ByWork burst;
   ByWork sustained;
-  Solvers solvers;
+  std::string cusolver;
+  ByWork solves_per_s;
 };
 
 struct Architecture {
@@ -41,19 +36,14 @@ struct Peaks {
   std::vector<Architecture> architectures;
 };
 
-void fields(auto& field, json::Is<Solvers> auto& solvers) {
-  field.required("names", solvers.names);
-  field.required("cusolver", solvers.cusolver);
-  field.required("solves_per_s", solvers.solves_per_s);
-}
-
 void fields(auto& field, json::Is<Measured> auto& measured) {
   field.required("names", measured.names);
   field.required("sm_count", measured.sm_count);
   field.required("power_w", measured.power_w);
   field.required("burst", measured.burst);
   field.required("sustained", measured.sustained);
-  field.required("solvers", measured.solvers);
+  field.required("cusolver", measured.cusolver);
+  field.required("solves_per_s", measured.solves_per_s);
 }
 
 void fields(auto& field, json::Is<Architecture> auto& architecture) {
@@ -70,10 +60,6 @@ void fields(auto& field, json::Is<Peaks> auto& peaks) {
 
 bool name_has(const results::Gpu& gpu, const std::string& part) {
   return gpu.name.find(part) != std::string::npos;
-}
-
-bool is_among(const results::Gpu& gpu, const std::vector<std::string>& names) {
-  return std::ranges::any_of(names, [&](const std::string& name) { return name_has(gpu, name); });
 }
 
 Architecture architecture_of(const results::Gpu& gpu) {
@@ -118,8 +104,10 @@ std::string why_unmeasured(const results::Gpu& gpu, const Architecture& architec
   if (gpu.mig.value_or(false)) return "it is a MIG instance";
   if (!architecture.measured) return format("no healthy {} has been measured", gpu.arch);
   const Measured& measured = *architecture.measured;
+  const bool is_named =
+      std::ranges::any_of(measured.names, [&](const std::string& name) { return name_has(gpu, name); });
   // An H200 is neither an H20 nor a GH200, and the PCIe cards of either have less power.
-  if (!is_among(gpu, measured.names) || gpu.sm_count != measured.sm_count ||
+  if (!is_named || gpu.sm_count != measured.sm_count ||
       gpu.default_power_limit_w.value_or(measured.power_w) < measured.power_w) {
     return format("this product has not been measured, and may be a cut-down {}", gpu.arch);
   }
@@ -145,14 +133,12 @@ Expectation solver_expectation(const results::Node& node, const results::Gpu& gp
   const Architecture architecture = architecture_of(gpu);
   Expectation expected{"solves/s", "healthy rate", std::nullopt, tolerated, handicap(node, gpu, solver)};
   if (!why_unmeasured(gpu, architecture).empty()) return expected;
-  const Solvers& measured = architecture.measured.value().solvers;
+  const Measured& measured = architecture.measured.value();
   // An older version may well be slower. A newer one that is slower deserves a look.
   const auto age = Version::parse(cusolver).value_or(Version()) <=> Version(measured.cusolver);
   if (std::is_lt(age)) return expected;
   expected.full = measured.solves_per_s.at(solver);
   if (std::is_gt(age)) expected.doubt = format("the healthy rate is that of cuSOLVER {}", measured.cusolver);
-  if (!is_among(gpu, measured.names))
-    expected.doubt = "the healthy rate is that of another product with this chip";
   // A solver launches up to thousands of kernels.
   if (launches_block(node)) expected.doubt = "CUDA_LAUNCH_BLOCKING makes every launch wait";
   return expected;

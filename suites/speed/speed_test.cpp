@@ -107,9 +107,6 @@ TEST_CASE("A slow eigensolver is a warning where its healthy rate may be another
   std::string cusolver = "12.0.4";
   std::string why;
   SECTION("a newer library") { std::tie(cusolver, why) = std::pair("12.0.10", "that of cuSOLVER 12.0.4"); }
-  SECTION("the same chip") {
-    std::tie(c.node.gpus[0].name, why) = std::pair("NVIDIA H200", "another product");
-  }
   SECTION("less power") { std::tie(c.node.gpus[0].power_limit_w, why) = std::pair(300, "lowered"); }
   SECTION("launches that wait") {
     std::tie(c.node.environment["CUDA_LAUNCH_BLOCKING"], why) = std::pair("1", "CUDA_LAUNCH_BLOCKING");
