@@ -95,6 +95,21 @@ TEST_CASE("Known defects name real checks, and only hard ones") {
   }
 }
 
+TEST_CASE("The rare defects are known only in the solvers and types that have shown them") {
+  const auto [variant, id] = GENERATE(table<std::string, std::string>(
+      {{"xsyev_batched/complex128/graded_rows", "cusolver-graded-rows-double"},
+       {"xsyevd/fp64/graded_rows", "cusolver-graded-rows-double"},
+       {"xsyev_batched/complex64/zero_rows", "cusolver-zero-rows"},
+       {"syevj/fp64/graded_rows", ""},
+       {"xsyev_batched/fp32/zero_rows", ""}}));
+  results::Report report{.results = {{.check = "eigh.hard/" + variant,
+                                      .status = results::Status::warn,
+                                      .symptoms = {"orthogonality"},
+                                      .repeatable = true}}};
+  results::Excuses{results::defects_from_json(embedded_files().at("known_defects.json"))}.apply(report);
+  CHECK(report.results.front().known_as == id);
+}
+
 TEST_CASE("A size that fits no machine is refused") {
   CHECK_THAT(without_gpu("run --check matmul.exact --set n=1000000").err(),
              mentions("the nearest that fits is n="));
