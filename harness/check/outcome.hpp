@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "results/report.hpp"
@@ -30,6 +31,8 @@ class Outcome {
 
   // For a check that has tried its failures again. A failure that is the library's becomes a warning.
   void diagnose(bool repeatable, results::Status status, std::string message, std::string advice);
+  // For one that was stopped before it could tell whose they are. What stopped it then decides the status.
+  void leave_undiagnosed() { result_.status = std::min(result_.status, results::Status::warn); }
 
   // Replaces any metric of the same name.
   void measure(results::Metric metric);

@@ -27,7 +27,8 @@ std::vector<EighMethod> methods_for(kernels::Solver solver, std::int64_t n) {
 
 class Sweep {
  public:
-  Sweep(const Case& c, const Solve& solve, Outcome& outcome) : c_(c), solve_(solve), outcome_(outcome) {}
+  Sweep(const Case& c, Blame blame, const Solve& solve, Outcome& outcome)
+      : c_(c), blame_(blame), solve_(solve), outcome_(outcome) {}
 
   void add(const Batch& batch, const EighMethod& method) {
     pending_.emplace_back(solve_, method, batch).measure_meanwhile();
@@ -35,7 +36,7 @@ class Sweep {
     c_.launcher->progress();
   }
 
-  void conclude(Blame blame) {
+  void conclude() {
     while (!pending_.empty()) settle_oldest();
     if (wrong_sizes_.empty()) {
       outcome_.pass(format("residual {}, orthogonality {}", rounded(outcome_.value("residual")),
@@ -49,7 +50,7 @@ class Sweep {
       outcome_.diagnose(
           false, results::Status::fail, message + "; it does not repeat",
           "An error that comes and goes points at this GPU. " + std::string(wrong_answer_advice));
-    } else if (blame == Blame::node || !ordinary_is_right_) {
+    } else if (node_is_at_fault()) {
       outcome_.diagnose(true, results::Status::fail, message, wrong_answer_advice);
     } else {
       outcome_.diagnose(true, results::Status::warn, message,
@@ -59,7 +60,20 @@ class Sweep {
     }
   }
 
+  // Nothing more can be solved, as when another job has taken the memory.
+  void break_off() {
+    if (node_is_at_fault()) {
+      for (Attempt& attempt : pending_) attempt.is_right(outcome_);
+    } else {
+      outcome_.leave_undiagnosed();
+    }
+  }
+
  private:
+  [[nodiscard]] bool node_is_at_fault() const {
+    return blame_ == Blame::node || !repeats_ || !ordinary_is_right_;
+  }
+
   void settle_oldest() {
     Attempt& attempt = pending_.front();
     if (!attempt.is_right(outcome_)) investigate(attempt);
@@ -107,6 +121,7 @@ class Sweep {
   }
 
   const Case& c_;
+  Blame blame_;
   const Solve& solve_;
   Outcome& outcome_;
   std::deque<Attempt> pending_;
@@ -119,11 +134,16 @@ class Sweep {
 
 void sweep(const Case& c, kernels::Solver solver, const std::vector<Batch>& batches, Blame blame,
            const Solve& solve, Outcome& outcome) {
-  Sweep attempts(c, solve, outcome);
-  for (const Batch& batch : batches) {
-    for (const EighMethod& method : methods_for(solver, size_of(batch))) attempts.add(batch, method);
+  Sweep attempts(c, blame, solve, outcome);
+  try {
+    for (const Batch& batch : batches) {
+      for (const EighMethod& method : methods_for(solver, size_of(batch))) attempts.add(batch, method);
+    }
+    attempts.conclude();
+  } catch (const std::exception&) {
+    attempts.break_off();
+    throw;
   }
-  attempts.conclude(blame);
 }
 
 }  // namespace gpuconform::suites

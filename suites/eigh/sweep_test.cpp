@@ -23,7 +23,11 @@ struct DamagedSweep : testing::CpuSolver {
       return run;
     };
     Outcome outcome;
-    sweep(c, solver_of(c), batches_of(c, reference::Family::constant), blame, damaged, outcome);
+    try {
+      sweep(c, solver_of(c), batches_of(c, reference::Family::constant), blame, damaged, outcome);
+    } catch (const std::bad_alloc&) {
+      outcome.could_not_test("out of memory", "");  // as a worker does
+    }
     return outcome.result();
   }
 };
@@ -109,6 +113,30 @@ TEST_CASE_METHOD(DamagedSweep, "Any other error status fails the node") {
     };
   }
   CHECK(result(Blame::library, damage).status == Status::fail);
+}
+
+TEST_CASE_METHOD(DamagedSweep, "Running out of memory does not turn a library's defect into the node's") {
+  const int last = GENERATE(range(1, 24));
+  int calls = 0;
+  const auto found = result(Blame::library, [&](const Eigenproblem& problem, Eigenanswer& answer) {
+    if (++calls > last) throw std::bad_alloc();
+    spoil_hard_odd_sizes(problem, answer);
+  });
+  CHECK(found.status == Status::error);
+  CHECK(found.message == "out of memory");
+}
+
+TEST_CASE_METHOD(DamagedSweep, "Running out of memory hides no fault of the node") {
+  const auto spoil = [&](Blame blame, int first, int last, int out_of_memory_at) {
+    int calls = 0;
+    return result(blame, [&](const auto&, Eigenanswer& answer) {
+      if (++calls == out_of_memory_at) throw std::bad_alloc();
+      if (calls >= first && calls <= last) answer.values[0] -= 0.5;
+    });
+  };
+  CHECK(spoil(Blame::node, 1, 1, 2).status == Status::fail);       // not yet judged
+  CHECK(spoil(Blame::library, 1, 1, 12).status == Status::fail);   // did not repeat
+  CHECK(spoil(Blame::library, 1, 11, 12).status == Status::fail);  // on an ordinary matrix too
 }
 
 TEST_CASE_METHOD(DamagedSweep, "A fault of the GPU ends a sweep, on any matrix") {
