@@ -2,6 +2,7 @@
 
 #include "results/json.hpp"
 #include "suites/embedded.hpp"
+#include "suites/stack/rule.hpp"
 #include "suites/stack/version.hpp"
 
 namespace gpuconform::suites {
@@ -83,8 +84,8 @@ std::optional<double> peak_of(const results::Gpu& gpu, const Architecture& archi
 }
 
 bool launches_block(const results::Node& node) {
-  const auto variable = node.environment.find("CUDA_LAUNCH_BLOCKING");
-  return variable != node.environment.end() && !variable->second.empty() && variable->second != "0";
+  const std::string value = variable(node, "CUDA_LAUNCH_BLOCKING").value_or("");
+  return !value.empty() && value != "0";
 }
 
 // Why a measured model may be slower here than it was there.
@@ -93,8 +94,7 @@ std::string handicap(const results::Node& node, const results::Gpu& gpu, const s
   if (gpu.power_limit_w < gpu.default_power_limit_w)
     return format("its power limit is lowered to {} W", *gpu.power_limit_w);
   if (node.environment.contains("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE")) return "MPS limits its SMs";
-  const auto tf32 = node.environment.find("NVIDIA_TF32_OVERRIDE");
-  if (work == "tf32" && tf32 != node.environment.end() && tf32->second == "0")
+  if (work == "tf32" && variable(node, "NVIDIA_TF32_OVERRIDE") == "0")
     return "NVIDIA_TF32_OVERRIDE turns tf32 off";
   return "";
 }

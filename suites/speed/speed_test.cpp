@@ -94,6 +94,17 @@ TEST_CASE("Speed is not judged on a busy GPU, or without a peak") {
   CHECK(result.metrics.size() == 1);
 }
 
+TEST_CASE("A variable excuses a low speed only with a value that slows the work") {
+  const auto [value, solver, tf32] =
+      GENERATE(table<std::string, Status, Status>({{"", Status::fail, Status::fail},
+                                                   {"0", Status::fail, Status::warn},
+                                                   {"1", Status::warn, Status::fail}}));
+  Case c = h100();
+  c.node.environment = {{"CUDA_LAUNCH_BLOCKING", value}, {"NVIDIA_TF32_OVERRIDE", value}};
+  CHECK(judged_solver(c, "12.0.4", 0.5).status == solver);
+  CHECK(judged(c, "tf32", {50}).status == tf32);
+}
+
 TEST_CASE("An eigensolver at half speed fails") {
   const auto [share, status] = GENERATE(table<double, Status>({{0.8, Status::pass}, {0.5, Status::fail}}));
   const std::string solver(GENERATE(from_range(kernels::solver_names)));
