@@ -1,5 +1,5 @@
 # Test only: nothing here is linked into the program.
-gpuconform_folder(gpuconform_faults MODULE fault.cpp interposers.cpp)
+gpuconform_folder(gpuconform_faults MODULE fault.cpp interposers.cpp stolen_cpu.cpp)
 target_include_directories(gpuconform_faults SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} "${NCCL_INCLUDE_DIR}")
 target_link_libraries(gpuconform_faults PRIVATE ${CMAKE_DL_LIBS})
 

@@ -14,11 +14,14 @@
 #include <string>
 #include <vector>
 
+#include "faults/stolen_cpu.hpp"
+
 namespace gpuconform::faults {
 namespace {
 
-constexpr std::array<std::string_view, 11> names{
-    "", "low_bit", "exponent_bit", "nan", "nothing", "half_speed", "tf32", "status", "hang", "crash", "stop"};
+constexpr std::array<std::string_view, 12> names{"",        "low_bit",    "exponent_bit", "nan",
+                                                 "nothing", "half_speed", "tf32",         "status",
+                                                 "hang",    "crash",      "stop",         "stolen_cpu"};
 
 std::string variable(const char* name) { return std::getenv(name) != nullptr ? std::getenv(name) : ""; }
 
@@ -113,9 +116,11 @@ int misbehave(Fault fault, const std::function<int()>& call, const std::function
   if (fault == Fault::crash) std::abort();
   if (fault == Fault::stop) require(raise(SIGSTOP) == 0, "stop");
   while (fault == Fault::hang) pause();  // NOLINT(bugprone-infinite-loop)
+  if (fault == Fault::stolen_cpu) require(steal_cpu(), "take the CPU");
   if (fault == Fault::half_speed) call();
   const int status = call();
-  if (fault != Fault::none && fault != Fault::half_speed) damage(fault, output());
+  if (fault != Fault::none && fault != Fault::half_speed && fault != Fault::stolen_cpu)
+    damage(fault, output());
   return status;
 }
 

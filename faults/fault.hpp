@@ -27,7 +27,8 @@ enum class Fault : std::uint8_t {
   status,
   hang,
   crash,
-  stop
+  stop,
+  stolen_cpu
 };
 
 // Counts a call of `function`, and says what should go wrong in it.

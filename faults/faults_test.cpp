@@ -136,6 +136,26 @@ TEST_CASE("Half speed in each library fails the full suite, for its speed alone"
   }
 }
 
+TEST_CASE("A GPU whose CPU is mostly stolen is not failed for its speed") {
+  const auto [function, check] =
+      GENERATE(table<std::string, std::string>({{"cublasLtMatmul", "matmul.throughput/fp16"},
+                                                {"cublasLtMatmul", "burn.matmul"},
+                                                {"ncclAllReduce", "collectives.all_reduce"},
+                                                {"cusolverDnXsyevd", "eigh.throughput"}}));
+  const testing::Scratch scratch;
+  testing::Session session(
+      GPUCONFORM,
+      format("run --check {} {} --devices {}", check,
+             check == "burn.matmul" ? "--duration 20s" : "--suite full", testing::first_gpu()),
+      {{"LD_PRELOAD", FAULTS},
+       {"FAULT_IN", function},
+       {"FAULT", "stolen_cpu"},
+       {"FAULT_MARK", scratch.path() / "struck"}});
+  INFO(session.out() << session.err());
+  CHECK(std::filesystem::exists(scratch.path() / "struck"));
+  CHECK(session.exit_code() == 0);
+}
+
 TEST_CASE("Of three ranks, the one that is corrupted, killed or stopped is named") {
   const auto [fault, words] =
       GENERATE(table<std::string, std::string>({{"low_bit@9", "element"},

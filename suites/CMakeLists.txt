@@ -52,6 +52,7 @@ gpuconform_folder(suites OBJECT
   memory/pattern.cpp
   scf/judgement.cpp
   scf/loops.cpp
+  speed/cpu.cpp
   speed/expectation.cpp
   speed/speed.cpp
   stack/bad_versions.cpp

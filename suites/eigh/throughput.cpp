@@ -1,8 +1,10 @@
 #include <utility>
 
+#include "harness/check/stopwatch.hpp"
 #include "kernels/libraries.hpp"
 #include "reference/parallel.hpp"
 #include "suites/eigh/repeats.hpp"
+#include "suites/speed/cpu.hpp"
 #include "suites/speed/speed.hpp"
 
 namespace gpuconform::suites {
@@ -20,6 +22,12 @@ Batch workload(kernels::Solver solver) {
   return batch;
 }
 
+// The batched solvers keep their rates on a CPU that lags. The others wait for it between their kernels.
+std::string excuse_for(kernels::Solver solver) {
+  if (is_batched(solver)) return "";
+  return why_cpu_lags([clock = harness::Stopwatch()] { return clock.seconds(); });
+}
+
 void run(const Case& c, Outcome& outcome) {
   const kernels::Solver solver = solver_of(c);
   if (!is_available(solver, outcome)) return;
@@ -35,12 +43,14 @@ void run(const Case& c, Outcome& outcome) {
     return;
   }
   const std::string cusolver = results::version_of("cusolver", kernels::loaded_libraries());
-  const Speed speed{.metric = "throughput",
-                    .expected = solver_expectation(c.node, c.gpu(), c.variant(), cusolver),
-                    .share_metric = "share_of_healthy",
-                    .advice =
-                        "If matmul.throughput/fp64 is slow too, follow its advice. If not, suspect cuSOLVER, "
-                        "or a preloaded library or a profiler that wraps it."};
+  const Speed speed{
+      .metric = "throughput",
+      .expected = solver_expectation(c.node, c.gpu(), c.variant(), cusolver),
+      .share_metric = "share_of_healthy",
+      .advice =
+          "If matmul.throughput/fp64 is slow too, follow its advice. If not, suspect a slow CPU, "
+          "cuSOLVER, or a preloaded library or a profiler that wraps it.",
+      .excuse = [&] { return excuse_for(solver); }};
   outcome.pass(
       judge_speed(c, speed, [&] { return first.empty() ? measure() : std::exchange(first, {}); }, outcome));
 }

@@ -50,10 +50,10 @@ std::string judge_speed(const Case& c, const Speed& speed, const std::function<S
   if (!is_low()) return words;
   const std::string message = format("{} is {}, below {:.0f}%{}", speed.metric, words,
                                      100 * expected.least_share, circumstances(now, c.gpu()));
-  if (expected.doubt.empty()) {
+  if (const std::string doubt = expected.doubt.empty() ? speed.excuse() : expected.doubt; doubt.empty()) {
     outcome.fail(results::symptom::slow, message, speed.advice);
   } else {
-    outcome.warn(results::symptom::slow, format("{}; only a warning, since {}", message, expected.doubt),
+    outcome.warn(results::symptom::slow, format("{}; only a warning, since {}", message, doubt),
                  speed.advice);
   }
   return words;

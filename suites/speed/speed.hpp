@@ -15,6 +15,8 @@ struct Speed {
   std::string advice =
       "See what holds the clocks down while it runs: nvidia-smi -q -d PERFORMANCE,CLOCK,POWER,TEMPERATURE. "
       "Locked clocks, poor cooling and a failing power supply are the usual causes.";
+  // Asked only if the rate is low: why the GPU may not be to blame, if so.
+  std::function<std::string()> excuse = [] { return std::string(); };
 };
 
 inline Expectation expectation(const Case& c, const std::string& work, Pace pace = Pace::burst) {

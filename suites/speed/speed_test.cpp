@@ -6,6 +6,7 @@
 
 #include "kernels/eigh/eigh.hpp"
 #include "results/testing.hpp"
+#include "suites/speed/cpu.hpp"
 
 namespace gpuconform::suites {
 namespace {
@@ -82,6 +83,30 @@ TEST_CASE("Where the peak or the healthy share is uncertain, a low speed is a wa
   const auto result = judged(c, "bf16", {140});
   CHECK(result.status == Status::warn);
   CHECK_THAT(result.message, mentions(why));
+}
+
+TEST_CASE("A low speed is a warning if the CPU loses much of its time, and a failure if it loses little") {
+  const auto judged_with = [](double rate, double runs_s, double stands_s) {
+    constexpr double tick_s = 1e-6;
+    const auto clock = [=, ticks = 0.0]() mutable {
+      const double ran_s = ++ticks * tick_s;
+      return ran_s + std::floor(ran_s / runs_s) * stands_s;
+    };
+    const Case c = h100();
+    const Speed speed{
+        .metric = "speed", .expected = expectation(c, "bf16"), .excuse = [&] { return why_cpu_lags(clock); }};
+    Outcome outcome;
+    outcome.pass(judge_speed(c, speed, [&] { return Samples{rate}; }, outcome));
+    return outcome.result();
+  };
+  for (const double slice_s : {200e-6, 4e-3, 30e-3}) {
+    const results::Result stolen = judged_with(395, slice_s, slice_s);
+    CHECK(stolen.status == Status::warn);
+    CHECK_THAT(stolen.message, mentions("takes 50% of the CPU"));
+    CHECK(judged_with(790, slice_s, slice_s).status == Status::pass);
+  }
+  CHECK(judged_with(395, 1e-3, 0).status == Status::fail);
+  CHECK(judged_with(395, 19e-3, 1e-3).status == Status::fail);
 }
 
 TEST_CASE("Speed is not judged on a busy GPU, or without a peak") {
