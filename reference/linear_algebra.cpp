@@ -44,34 +44,54 @@ EigensystemOf<T> solve(const MatrixOf<T>& a, Wanted wanted) {
   return system;
 }
 
-}  // namespace
+enum class Blocks : std::uint8_t { all, lower };
 
-Matrix multiply(const Matrix& a, const Matrix& b) {
+// It does not depend on the number of threads, nor therefore does the rounding.
+std::int64_t block_width(const auto& a) {
+  return std::max<std::int64_t>(64, (1 << 22) / std::max<std::int64_t>(std::ssize(a.elements), 1));
+}
+
+Matrix product(const Matrix& a, const Matrix& b, Blocks blocks) {
   Matrix c(a.rows, b.columns);
   const Eigen::Map<const Dense<double>> left(a.elements.data(), a.rows, a.columns);
-  // Chunks of a size that does not depend on the number of threads, nor therefore does the rounding.
-  const std::int64_t chunk =
-      std::max<std::int64_t>(64, (1 << 22) / std::max<std::int64_t>(std::ssize(a.elements), 1));
-  parallel_chunks(b.columns, chunk, [&](std::int64_t first, std::int64_t last) {
-    Eigen::Map<Dense<double>>(c.elements.data() + first * c.rows, c.rows, last - first).noalias() =
-        left * Eigen::Map<const Dense<double>>(b.elements.data() + first * b.rows, b.rows, last - first);
+  parallel_chunks(b.columns, block_width(a), [&](std::int64_t first, std::int64_t last) {
+    const std::int64_t rows = blocks == Blocks::lower ? c.rows - first : c.rows;
+    Eigen::Map<Dense<double>>(c.elements.data() + first * c.rows, c.rows, last - first)
+        .bottomRows(rows)
+        .noalias() = left.bottomRows(rows) * Eigen::Map<const Dense<double>>(
+                                                 b.elements.data() + first * b.rows, b.rows, last - first);
   });
   return c;
 }
 
-ComplexMatrix multiply(const ComplexMatrix& a, const ComplexMatrix& b) {
+ComplexMatrix product(const ComplexMatrix& a, const ComplexMatrix& b, Blocks blocks) {
   const Matrix a_real = real_part(a);
   const Matrix b_real = real_part(b);
-  const Matrix real_real = multiply(a_real, b_real);
+  const Matrix real_real = product(a_real, b_real, blocks);
   if (is_real(a) && is_real(b)) return as_complex(real_real);
   const Matrix a_imaginary = imaginary_part(a);
   const Matrix b_imaginary = imaginary_part(b);
-  const Matrix imaginary_imaginary = multiply(a_imaginary, b_imaginary);
-  const Matrix real_imaginary = multiply(a_real, b_imaginary);
-  const Matrix imaginary_real = multiply(a_imaginary, b_real);
+  const Matrix imaginary_imaginary = product(a_imaginary, b_imaginary, blocks);
+  const Matrix real_imaginary = product(a_real, b_imaginary, blocks);
+  const Matrix imaginary_real = product(a_imaginary, b_real, blocks);
   return ComplexMatrix::from(a.rows, b.columns, [&](auto i, auto j) {
     return Complex(real_real(i, j) - imaginary_imaginary(i, j), real_imaginary(i, j) + imaginary_real(i, j));
   });
+}
+
+}  // namespace
+
+Matrix multiply(const Matrix& a, const Matrix& b) { return product(a, b, Blocks::all); }
+
+ComplexMatrix multiply(const ComplexMatrix& a, const ComplexMatrix& b) { return product(a, b, Blocks::all); }
+
+ComplexMatrix hermitian_product(const ComplexMatrix& a, const ComplexMatrix& b) {
+  ComplexMatrix c = product(a, b, Blocks::lower);
+  const std::int64_t width = block_width(a);
+  for_each_column(c.rows, c.columns, [&](std::int64_t j) {
+    for (std::int64_t i = 0; i < j / width * width; ++i) c(i, j) = std::conj(c(j, i));
+  });
+  return c;
 }
 
 Matrix transposed(const Matrix& a) {

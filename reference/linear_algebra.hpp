@@ -9,6 +9,9 @@ namespace gpuconform::reference {
 
 Matrix multiply(const Matrix& a, const Matrix& b);
 ComplexMatrix multiply(const ComplexMatrix& a, const ComplexMatrix& b);
+// For a product that is Hermitian whatever the values, as that of V^H and V is. A large one takes half the
+// work.
+ComplexMatrix hermitian_product(const ComplexMatrix& a, const ComplexMatrix& b);
 
 Matrix transposed(const Matrix& a);
 ComplexMatrix adjoint(const ComplexMatrix& a);

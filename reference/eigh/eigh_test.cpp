@@ -55,6 +55,29 @@ TEST_CASE("A generalized problem is not passed by the answer to the standard one
   CHECK(std::min({ratios.residual, ratios.orthogonality, ratios.eigenvalues}) > ratio_limit);
 }
 
+TEST_CASE("A Hermitian product, which leaves out blocks, is the whole product") {
+  const std::int64_t n = GENERATE(161, 162, 200);
+  const ComplexMatrix a = make_problem({Family::ordinary, Element::complex128, n}).a;
+  const ComplexMatrix whole = multiply(a, a);
+  const ComplexMatrix mirrored = hermitian_product(a, a);
+  CHECK(one_norm(n, [&](auto i, auto j) { return whole(i, j) - mirrored(i, j); }) <
+        1e-14 * one_norm(n, whole));
+}
+
+TEST_CASE("One wrong element shows in each corner of a large answer") {
+  const auto problem = make_problem({Family::ordinary, Element::complex128, 200});
+  const Eigensystem right = eigh(problem.a, Wanted::vectors);
+  const EigenRatios healthy = measure(problem, right);
+  CHECK(worse(healthy.residual, healthy.orthogonality) < 5);
+  for (const auto& [i, j] : {std::pair(0, 0), {0, 199}, {199, 0}, {199, 199}}) {
+    Eigensystem answer = right;
+    answer.vectors(i, j) += 1e-9;
+    const EigenRatios ratios = measure(problem, answer);
+    CHECK(ratios.residual > ratio_limit);
+    CHECK(ratios.orthogonality > ratio_limit);
+  }
+}
+
 TEST_CASE("Each ratio sees its own kind of damage") {
   const auto problem = make_problem({Family::ordinary, GENERATE(Element::fp32, Element::complex128), 17});
   const double too_much = 1e4 * epsilon(problem.element);

@@ -31,7 +31,7 @@ EigenRatios measure(const Eigenproblem& problem, const Eigensystem& answer) {
 
   const ComplexMatrix v_adjoint = adjoint(v);
   const ComplexMatrix bv = problem.is_generalized() ? multiply(problem.b, v) : v;
-  const ComplexMatrix gram = multiply(v_adjoint, bv);
+  const ComplexMatrix gram = hermitian_product(v_adjoint, bv);
   ratios.orthogonality =
       one_norm(n, [&](auto i, auto j) { return gram(i, j) - (i == j ? 1.0 : 0.0); }) / n_eps;
 
@@ -41,7 +41,7 @@ EigenRatios measure(const Eigenproblem& problem, const Eigensystem& answer) {
     ratios.residual =
         relative(one_norm(n, [&](auto i, auto j) { return av(i, j) - bvw(i, j); }) / one_norm(n, v));
   } else {
-    const ComplexMatrix rebuilt = multiply(bvw, v_adjoint);
+    const ComplexMatrix rebuilt = hermitian_product(bvw, v_adjoint);
     ratios.residual = relative(one_norm(n, [&](auto i, auto j) { return a(i, j) - rebuilt(i, j); }));
   }
   return ratios;
