@@ -34,7 +34,7 @@ void judge_for_all(Case c, benchmark::UserCounters& counters) {
     counters[side + "_inputs_s"].value += cpu_seconds([&] { batches = batches_of(c, kind); });
     for (std::size_t index = 0; turn == 0 && index < batches.size(); ++index) {
       for (const kernels::EighMethod& method : methods_for(solver_of(c), size_of(batches[index])))
-        answers.push_back(kernels::eigh(gpu(), method, batches[index]));
+        answers.push_back(kernels::EighStream(gpu()).solve(method, batches[index]));
     }
     // Copied beforehand: that stands for the GPU's work.
     std::vector<kernels::EighRun> copies = answers;

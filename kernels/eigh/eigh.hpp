@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -34,8 +35,20 @@ struct EighRun {
   double seconds = 0;
 };
 
-// The problems have one size and type. The other triangle, the outputs and the workspaces start as poison.
-EighRun eigh(const Device& device, const EighMethod& method,
-             std::span<const reference::Eigenproblem> problems);
+// Solves on a device's stream, and keeps its memory from solve to solve.
+class EighStream {
+ public:
+  explicit EighStream(const Device& device);
+  ~EighStream();
+
+  // The problems have one size and type. The other triangle, the outputs and the workspaces start as poison.
+  EighRun solve(const EighMethod& method, std::span<const reference::Eigenproblem> problems);
+
+ private:
+  struct Memory;
+
+  const Device* device_;
+  std::unique_ptr<Memory> memory_;
+};
 
 }  // namespace gpuconform::kernels

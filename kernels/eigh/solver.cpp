@@ -34,9 +34,10 @@ bool library_has(Solver solver) {
   return solver != Solver::xsyev_batched || library::cusolver.has("cusolverDnXsyevBatched");
 }
 
-Eigensolver::Eigensolver(Context& context, const EighMethod& method, Element element, std::int64_t n,
-                         std::int64_t batch)
+Eigensolver::Eigensolver(Context& context, ReusedBuffer& memory, const EighMethod& method, Element element,
+                         std::int64_t n, std::int64_t batch)
     : context_(&context),
+      memory_(&memory),
       method_(method),
       element_(element),
       n_(n),
@@ -47,9 +48,9 @@ Eigensolver::Eigensolver(Context& context, const EighMethod& method, Element ele
       jacobi_(LIBRARY_HANDLE(cusolver, cusolverDnCreateSyevjInfo, cusolverDnDestroySyevjInfo)) {}
 
 void Eigensolver::prepare(const Arrays& arrays) {
-  if (workspace_) return;
+  if (workspace_ != nullptr) return;
   call(arrays);
-  workspace_.emplace(*context_, workspace_bytes_);
+  workspace_ = &memory_->poisoned(workspace_bytes_);
 }
 
 void Eigensolver::solve(const Arrays& arrays) {
@@ -79,7 +80,7 @@ void Eigensolver::call_generic(const Arrays& arrays) {
                    arrays.a, n_, real_type(element_), arrays.values, matrix_type(element_), rest...),
           batched ? "cusolverDnXsyevBatched" : "cusolverDnXsyevd");
   };
-  if (!workspace_) {
+  if (workspace_ == nullptr) {
     std::size_t host_bytes = 0;
     if (batched) {
       with(LIBRARY_FUNCTION_AS(BatchedQuery, cusolver, cusolverDnXsyevBatched_bufferSize), &workspace_bytes_,
@@ -111,7 +112,7 @@ void Eigensolver::call_typed(const Arrays& arrays) {
                                                 std::tuple(workspace...), options)),
             std::string(solver_names.at(static_cast<std::size_t>(method_.solver))).c_str());
     };
-    if (workspace_) {
+    if (workspace_ != nullptr) {
       with(compute, workspace_->as<T>(), length, arrays.info);
     } else {
       with(query, &length);

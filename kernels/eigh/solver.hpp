@@ -1,9 +1,9 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "kernels/eigh/eigh.hpp"
+#include "kernels/eigh/reused_buffer.hpp"
 #include "kernels/solver/cusolver.hpp"
 
 namespace gpuconform::kernels {
@@ -18,8 +18,8 @@ class Eigensolver {
     void* b = nullptr;
   };
 
-  Eigensolver(Context& context, const EighMethod& method, reference::Element element, std::int64_t n,
-              std::int64_t batch);
+  Eigensolver(Context& context, ReusedBuffer& memory, const EighMethod& method, reference::Element element,
+              std::int64_t n, std::int64_t batch);
 
   // Sizes and allocates the workspaces; `solve` does so if need be.
   void prepare(const Arrays& arrays);
@@ -34,6 +34,7 @@ class Eigensolver {
   void call_typed(const Arrays& arrays);
 
   Context* context_;
+  ReusedBuffer* memory_;  // for the workspace
   EighMethod method_;
   reference::Element element_;
   std::int64_t n_;
@@ -43,7 +44,7 @@ class Eigensolver {
   Owned<cusolverDnParams_t, cusolverStatus_t> parameters_;
   Owned<syevjInfo_t, cusolverStatus_t> jacobi_;
   std::size_t workspace_bytes_ = 0;
-  std::optional<Buffer> workspace_;
+  const Buffer* workspace_ = nullptr;
   std::vector<std::uint8_t> host_workspace_;
 };
 

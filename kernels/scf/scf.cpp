@@ -21,7 +21,8 @@ class TypedLoop : public ScfLoop {
         batch_(static_cast<int>(problem.batch)),
         steps_(problem.steps),
         kernels_{context, problem.loop == reference::Loop::accumulating, n_, batch_},
-        solver_(context, {solver}, element, problem.n, problem.batch),
+        workspace_(context),
+        solver_(context, workspace_, {solver}, element, problem.n, problem.batch),
         start_(constant(problem.start)) {
     const T* input = constant(problem.inputs);
     for (const reference::Layer& layer : problem.layers) {
@@ -174,6 +175,7 @@ class TypedLoop : public ScfLoop {
   int batch_;
   std::int64_t steps_;
   Elementwise<T> kernels_;
+  ReusedBuffer workspace_;
   Eigensolver solver_;
   Timer timer_{context_};
   std::deque<Buffer> constants_;

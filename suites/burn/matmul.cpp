@@ -30,7 +30,7 @@ std::vector<GemmProblem> products_for(const Case& c) {
 void eigensolver_round(const Case& c, reference::Element element, std::uint64_t seed, const Stopwatch& clock,
                        Outcome& outcome) {
   const auto problem = reference::make_problem({reference::MatrixKind::ordinary, element, 256, seed});
-  const auto answer = kernels::eigh(device(c), {}, {&problem, 1}).answers.front();
+  const auto answer = kernels::EighStream(device(c)).solve({}, {&problem, 1}).answers.front();
   if (!judge(reference::measure(problem, answer), answer.info, outcome, "in an eigensolver round"))
     outcome.keep({{"time_s", clock.seconds()}});
 }

@@ -84,7 +84,7 @@ class ContextUnderTest {
   void solve(std::uint64_t seed) {
     const auto problem =
         reference::make_problem({reference::MatrixKind::ordinary, reference::Element::fp64, 48, seed});
-    const auto answer = kernels::eigh(device_, {}, {&problem, 1}).answers.front();
+    const auto answer = kernels::EighStream(device_).solve({}, {&problem, 1}).answers.front();
     report([&](Outcome& outcome) { judge(measure(problem, answer), answer.info, outcome, where_); });
   }
 

@@ -36,12 +36,6 @@ void judge_members(const Batch& batch, const Attempt& attempt, Outcome& outcome)
 
 }  // namespace
 
-Solve on_gpu(const Case& c) {
-  return [&](const kernels::EighMethod& method, const Batch& batch) {
-    return kernels::eigh(device(c), method, batch);
-  };
-}
-
 std::string method_text(const kernels::EighMethod& method) {
   return format("{} triangle{}", method.triangle == kernels::Triangle::lower ? "lower" : "upper",
                 method.jobz == reference::Jobz::values ? ", no vectors" : "");

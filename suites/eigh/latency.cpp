@@ -1,3 +1,4 @@
+#include "suites/eigh/gpu_solves.hpp"
 #include "suites/eigh/timed_solves.hpp"
 
 namespace gpuconform::suites {

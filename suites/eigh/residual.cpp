@@ -1,3 +1,4 @@
+#include "suites/eigh/gpu_solves.hpp"
 #include "suites/eigh/size_scan.hpp"
 
 namespace gpuconform::suites {

@@ -1,6 +1,6 @@
 #include "suites/eigh/size_scan.hpp"
 
-#include <deque>
+#include <atomic>
 #include <future>
 #include <set>
 
@@ -16,6 +16,7 @@ using reference::Jobz;
 
 // Above this, judging takes seconds, so a size gets vectors from one triangle and values from the other.
 constexpr std::int64_t largest_with_all_methods = 256;
+constexpr int most_threads = 8;
 
 void save(const Case& c, const Batch& batch, const EighMethod& method, Outcome& outcome) {
   for (const auto& [suffix, which] :
@@ -34,54 +35,50 @@ void save(const Case& c, const Batch& batch, const EighMethod& method, Outcome& 
   }
 }
 
-class SizeScan {
- public:
-  SizeScan(const Case& c, Outcome& outcome) : c_(c), outcome_(outcome) {}
-
-  void add(const Batch& batch, std::uint64_t batch_digest, Attempt made) {
-    // Starting a thread takes longer than judging a small batch.
-    const bool is_large = size_of(batch) * size_of(batch) * std::ssize(batch) >= 1 << 11;
-    const EighMethod method = made.method;
-    pending_.push_back({&batch, method,
-                        std::async(is_large ? std::launch::async : std::launch::deferred,
-                                   [this, &batch, batch_digest, made = std::move(made)] {
-                                     return judge(c_, batch, batch_digest, made);
-                                   })});
-    while (std::ssize(pending_) > c_.cores) settle_oldest();
-    c_.channel->progress();
-  }
-
-  void conclude() {
-    while (!pending_.empty()) settle_oldest();
-    if (wrong_sizes_.empty()) return;
-    const std::string sizes = ranges_text({wrong_sizes_.begin(), wrong_sizes_.end()});
-    outcome_.keep({{"failing_sizes", sizes}});
-    outcome_.introduce(format("wrong at n = {}: ", sizes));
-  }
-
- private:
-  struct Pending {
-    const Batch* batch;
-    EighMethod method;
-    std::future<Judgement> judgement;
-  };
-
-  void settle_oldest() {
-    Pending oldest = std::move(pending_.front());
-    pending_.pop_front();
-    if (!outcome_.add(oldest.judgement.get())) {
-      if (wrong_sizes_.empty() && !c_.attachment_stem.empty())
-        save(c_, *oldest.batch, oldest.method, outcome_);
-      wrong_sizes_.insert(size_of(*oldest.batch));
-    }
-    c_.channel->progress();
-  }
-
-  const Case& c_;
-  Outcome& outcome_;
-  std::deque<Pending> pending_;
-  std::set<std::int64_t> wrong_sizes_;
+// One call of the solver, and what came of it.
+struct Task {
+  const Batch* batch;
+  std::uint64_t batch_digest;
+  EighMethod method;
+  std::optional<Judgement> judgement;
+  std::exception_ptr stopped_by;
 };
+
+// While one thread waits for the GPU, others judge. None starts a task after one has been stopped.
+void carry_out(const Case& c, std::vector<Task>& tasks, const Solve& solve) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t index = next++; index < tasks.size(); index = next++) {
+      Task& task = tasks[index];
+      try {
+        const Attempt made = attempt(solve, task.method, *task.batch);
+        c.channel->progress();
+        task.judgement = judge(c, *task.batch, task.batch_digest, made);
+        c.channel->progress();
+      } catch (const std::exception&) {
+        task.stopped_by = std::current_exception();
+        next = tasks.size();
+      }
+    }
+  };
+  std::vector<std::future<void>> helpers(static_cast<std::size_t>(std::min(c.cores, most_threads) - 1));
+  for (auto& helper : helpers) helper = std::async(std::launch::async | std::launch::deferred, work);
+  work();
+  for (auto& helper : helpers) helper.get();
+}
+
+void record(const Case& c, const std::vector<Task>& tasks, Outcome& outcome) {
+  std::set<std::int64_t> wrong_sizes;
+  for (const Task& task : tasks) {
+    if (!task.judgement || outcome.add(*task.judgement)) continue;
+    if (wrong_sizes.empty() && !c.attachment_stem.empty()) save(c, *task.batch, task.method, outcome);
+    wrong_sizes.insert(size_of(*task.batch));
+  }
+  if (wrong_sizes.empty()) return;
+  const std::string sizes = ranges_text({wrong_sizes.begin(), wrong_sizes.end()});
+  outcome.keep({{"failing_sizes", sizes}});
+  outcome.introduce(format("wrong at n = {}: ", sizes));
+}
 
 }  // namespace
 
@@ -96,18 +93,17 @@ std::vector<EighMethod> methods_for(kernels::Solver solver, std::int64_t n) {
 
 void scan_sizes(const Case& c, kernels::Solver solver, const std::vector<Batch>& batches, const Solve& solve,
                 Outcome& outcome) {
-  SizeScan scan(c, outcome);
-  try {
-    for (const Batch& batch : batches) {
-      const std::uint64_t digest = digest_of(batch);
-      for (const EighMethod& method : methods_for(solver, size_of(batch)))
-        scan.add(batch, digest, attempt(solve, method, batch));
-    }
-  } catch (const std::exception&) {
-    scan.conclude();  // what stopped it must hide no wrong answer
-    throw;
+  std::vector<Task> tasks;
+  for (const Batch& batch : batches) {
+    const std::uint64_t digest = digest_of(batch);
+    for (const EighMethod& method : methods_for(solver, size_of(batch)))
+      tasks.push_back({&batch, digest, method});
   }
-  scan.conclude();
+  carry_out(c, tasks, solve);
+  record(c, tasks, outcome);  // what stopped the scan must hide no wrong answer
+  for (const Task& task : tasks) {
+    if (task.stopped_by) std::rethrow_exception(task.stopped_by);
+  }
   outcome.pass(format("residual {} and orthogonality {} times n epsilon", rounded(outcome.value("residual")),
                       rounded(outcome.value("orthogonality"))));
 }

@@ -8,7 +8,8 @@ namespace gpuconform::suites {
 std::vector<kernels::EighMethod> methods_for(kernels::Solver solver, std::int64_t n);
 
 // Solves every batch from both triangles, with and without vectors, and has the CPU judge each member
-// meanwhile. The first batch that goes wrong is saved beside the report.
+// meanwhile. `solve` is called from several threads. The first batch that goes wrong is saved beside the
+// report.
 void scan_sizes(const Case& c, kernels::Solver solver, const std::vector<Batch>& batches, const Solve& solve,
                 Outcome& outcome);
 

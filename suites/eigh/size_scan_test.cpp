@@ -2,6 +2,8 @@
 
 #include <catch2/generators/catch_generators_range.hpp>
 
+#include <atomic>
+
 #include "kernels/error.hpp"
 #include "suites/common/matrices.hpp"
 #include "suites/eigh/resemblance.hpp"
@@ -60,8 +62,17 @@ TEST_CASE_METHOD(DamagedScan, "The same wrong bits give the same digest, and oth
   CHECK(other.digest != found.digest);
 }
 
+TEST_CASE_METHOD(DamagedScan, "A scan's result is the same on any number of cores") {
+  c.cores = 1;
+  const auto alone = result(damage_odd_sizes);
+  c.cores = 16;
+  const auto found = result(damage_odd_sizes);
+  CHECK(found.digest == alone.digest);
+  CHECK(found.message == alone.message);
+}
+
 TEST_CASE_METHOD(DamagedScan, "A NaN has one digest, whatever is left beside it") {
-  int calls = 0;
+  std::atomic<int> calls = 0;
   const auto lose = [&](const Eigenproblem&, EighResult& answer) {
     std::tie(answer.values[0], answer.values[1]) = std::pair(NAN, ++calls);
   };
@@ -88,7 +99,7 @@ TEST_CASE_METHOD(DamagedScan, "An error status fails a scan, which goes on") {
 }
 
 TEST_CASE_METHOD(DamagedScan, "Running out of memory hides no wrong answer") {
-  int calls = 0;
+  std::atomic<int> calls = 0;
   CHECK(result([&](const auto&, EighResult& answer) {
           if (++calls == 2) throw std::bad_alloc();
           answer.values[0] -= 0.5;
