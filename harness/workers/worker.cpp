@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "harness/workers/mps.hpp"
 #include "results/symptoms.hpp"
+#include "support/mps.hpp"
 
 namespace gpuconform::harness {
 

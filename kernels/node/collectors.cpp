@@ -16,6 +16,7 @@
 #include "kernels/node/rdma.hpp"
 #include "kernels/runtime/cuda_major.hpp"
 #include "kernels/runtime/status.hpp"
+#include "support/mps.hpp"
 #include "support/process.hpp"
 
 namespace gpuconform::kernels {
@@ -102,9 +103,8 @@ void ask_driver(Node& node, const std::function<void()>& publish) {
     driver.cuda = std::to_string(version / 1000) + '.' + std::to_string(version / 10 % 100);
   }
   publish();
-  const std::string pipes = environment_variable("CUDA_MPS_PIPE_DIRECTORY");
   if (!environment_variable("GPUCONFORM_SPARE_MPS").empty() &&
-      mps_serves_another("/", pipes.empty() ? "/tmp/nvidia-mps" : pipes, getuid())) {
+      mps_serves_another("/", mps_pipe_folder(), getuid())) {
     driver.problem = "another user's MPS server holds the GPUs, and --busy skip leaves it alone";
     return;
   }

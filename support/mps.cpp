@@ -1,13 +1,12 @@
-#include "harness/workers/mps.hpp"
+#include "support/mps.hpp"
 
-#include <filesystem>
 #include <fstream>
 #include <sstream>
 
 #include "support/process.hpp"
 #include "support/text.hpp"
 
-namespace gpuconform::harness {
+namespace gpuconform {
 namespace {
 
 // The process ids in the daemon's answer.
@@ -34,11 +33,14 @@ bool descends_from(pid_t process, pid_t ancestor) {
 
 }  // namespace
 
-void end_mps_clients(pid_t process) {
+std::filesystem::path mps_pipe_folder() {
   const std::string chosen = environment_variable("CUDA_MPS_PIPE_DIRECTORY");
+  return chosen.empty() ? "/tmp/nvidia-mps" : chosen;
+}
+
+void end_mps_clients(pid_t process) {
   std::error_code ignored;
-  if (!exists(std::filesystem::path(chosen.empty() ? "/tmp/nvidia-mps" : chosen) / "control", ignored))
-    return;
+  if (!exists(mps_pipe_folder() / "control", ignored)) return;
   for (const pid_t server : ask("get_server_list")) {
     // In a container, the daemon's numbers may be those of other processes.
     if (!status_of(server, "Name:").starts_with("nvidia-cuda-mps")) continue;
@@ -48,4 +50,4 @@ void end_mps_clients(pid_t process) {
   }
 }
 
-}  // namespace gpuconform::harness
+}  // namespace gpuconform
