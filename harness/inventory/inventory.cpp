@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "results/held_by_mps.hpp"
 #include "results/symptoms.hpp"
 
 namespace gpuconform::harness {
@@ -100,9 +101,7 @@ void Inventory::run(std::size_t collector, const Variables& environment) {
     result.message =
         format("while asking about {}, {}", application_.collectors[collector].subject, result.message);
     result.replay = "gpuconform doctor";
-    const results::Driver& driver = node_.driver;
-    if (result.has_symptom(results::symptom::hang) && driver.mps_running == true && !driver.library.empty() &&
-        !driver.init_error) {
+    if (result.has_symptom(results::symptom::hang) && results::is_held_by_mps(node_.driver)) {
       result.status = results::Status::error;
       result.advice =
           "MPS lets one user wait until another's jobs have ended. With --busy skip, gpuconform does not "

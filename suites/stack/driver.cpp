@@ -1,5 +1,6 @@
 #include <set>
 
+#include "results/held_by_mps.hpp"
 #include "suites/stack/rule.hpp"
 
 namespace gpuconform::suites {
@@ -62,7 +63,7 @@ void explain_absence(const results::Node& node, Outcome& outcome) {
   const bool nvml_reaches_one =
       std::ranges::any_of(node.gpus, [](const auto& gpu) { return !gpu.uuid.empty(); });
   const std::string given = variable(node, "NVIDIA_VISIBLE_DEVICES").value_or("");
-  if (driver.mps_running == true && !driver.library.empty() && !driver.init_error) {
+  if (results::is_held_by_mps(driver)) {
     outcome.could_not_test(driver.problem, "Run it when that user's jobs have ended, or as that user.");
   } else if (is_under_wsl(node) && !driver.library.empty() && !has(driver.library, "/wsl/")) {
     outcome.could_not_test(
