@@ -114,7 +114,7 @@ void Inventory::run(std::size_t collector, const Variables& environment) {
   }
   worker.hang_up();
   cut_short_ = cancellation_.requested();
-  if (cut_short_) worker.process().kill();
+  if (cut_short_) worker.kill();
   worker.process().wait(1);
 }
 

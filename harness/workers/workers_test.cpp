@@ -66,11 +66,13 @@ get_client_list) echo {0}; grep -ls "^MPS_TEST={0}" -z /proc/[0-9]*/environ | cu
 terminate_client) kill -0 "$client" && echo "$client" >>"$CUDA_MPS_PIPE_DIRECTORY/ended" ;;
 esac)",
                                                                            server.pid())));
+  const std::string probe = GENERATE("", "hang");
   Session session(testing::misbehaving(),
                   "run --check test.a_single/one --set how=hang " +
                       std::string(GENERATE("--patience 0.25", "--timeout 2s")),
                   {{"CUDA_MPS_PIPE_DIRECTORY", folder.path()},
                    {"MPS_TEST", std::to_string(server.pid())},
+                   {"TEST_PROBE", probe},
                    {"PATH", format("{}:{}", folder.path().string(), environment_variable("PATH"))}});
   CHECK(session.exit_code() != 0);
   std::ifstream log(folder.path() / "ended");
