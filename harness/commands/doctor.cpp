@@ -89,16 +89,16 @@ std::string brief_text(std::vector<results::StackDefect> defects, results::Detai
 int doctor(const DoctorOptions& options, const Application& application) {
   if (options.from && !options.python.empty())
     throw BadInput("--from judges stored facts, so it takes no --python");
-  Cancellation cancellation(std::nullopt);
   results::Report report{.suite = "doctor",
                          .seed = 1,
                          .started = utc_now(),
                          .strictness = options.strictness,
                          .build = application.build};
+  // First, so that Ctrl-C still ends a wait for pasted text.
+  if (options.from) judge_evidence(*options.from, application, report);
+  Cancellation cancellation(std::nullopt);
   Plan plan;
-  if (options.from) {
-    judge_evidence(*options.from, application, report);
-  } else {
+  if (!options.from) {
     Inventory inventory(application, cancellation, 1);
     inventory.collect(options.python.empty() ? active_python() : options.python);
     if (!inventory.node().frameworks.empty()) inventory.collect_frameworks();

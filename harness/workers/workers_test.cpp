@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <cmath>
 #include <csignal>
 #include <fstream>
@@ -267,6 +270,23 @@ TEST_CASE("A signal stops the workers, and the report so far is written") {
   CHECK_THAT(endless.session.results("test.meeting").at(0).message, mentions("interrupted by SIG"));
   CHECK(endless.session.results("zzz").at(0).status == Status::error);
   CHECK(endless.workers_go());
+}
+
+TEST_CASE("A signal ends a doctor that waits for its text") {
+  const testing::Scratch folder;
+  const std::string fifo = folder.path() / "text";
+  REQUIRE(mkfifo(fifo.c_str(), 0600) == 0);
+  Session session(testing::misbehaving(), "doctor --from " + shell_quoted(fifo));
+  int writer = -1;  // it opens only once there is a reader
+  REQUIRE(testing::eventually([&] {
+    writer = open(fifo.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    return writer >= 0;
+  }));
+  {
+    const Descriptor text(writer, "open");
+    kill(session.pid(), SIGTERM);
+  }
+  CHECK(session.exit_code() == -1);
 }
 
 TEST_CASE("An interrupted run that had failed stays failed") {
