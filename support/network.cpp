@@ -4,6 +4,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstring>
@@ -68,6 +69,11 @@ Descriptor connect_to(const Address& address, double limit_s) {
                             send_at_once(socket);
                             return connect(socket, at.ai_addr, at.ai_addrlen) == 0;
                           });
+}
+
+std::string own_hostname() {
+  std::array<char, 256> name{};
+  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "";
 }
 
 std::string own_address(int socket) {

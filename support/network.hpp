@@ -19,6 +19,9 @@ Descriptor listen_at(const Address& address);
 
 Descriptor connect_to(const Address& address, double limit_s);
 
+// Empty if the system does not tell.
+std::string own_hostname();
+
 // The address of our end.
 std::string own_address(int socket);
 

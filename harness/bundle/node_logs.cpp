@@ -1,10 +1,8 @@
 #include "harness/bundle/node_logs.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 
+#include "support/network.hpp"
 #include "support/process.hpp"
 #include "support/temporary.hpp"
 #include "support/text.hpp"
@@ -28,11 +26,6 @@ Output output_of(const std::string& command, double limit_s) {
   if (process.exit_code() == not_found)
     return {"", format("{} is not on PATH", split(command, ' ').front()), false};
   return {file.read(), process.exit_code() == 0 ? "" : format("{} {}", command, process.ending())};
-}
-
-std::string own_hostname() {
-  std::array<char, 256> name{};
-  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "";
 }
 
 // Containers and clones share and change host names, so those decide only where the GPUs cannot.

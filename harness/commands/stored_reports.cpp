@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
 #include <iostream>
 #include <memory>
 
@@ -131,7 +130,7 @@ std::filesystem::path usual_cache_folder() {
   for (const auto& [variable, below] : {std::pair("GPUCONFORM_CACHE", "summaries"),
                                         {"XDG_CACHE_HOME", "gpuconform/summaries"},
                                         {"HOME", ".cache/gpuconform/summaries"}}) {
-    if (const char* folder = std::getenv(variable); folder != nullptr && *folder != '\0')
+    if (const std::string folder = environment_variable(variable); !folder.empty())
       return std::filesystem::path(folder) / below;
   }
   return {};

@@ -4,13 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
 
 #include "results/held_by_mps.hpp"
 #include "results/symptoms.hpp"
+#include "support/network.hpp"
 
 namespace gpuconform::harness {
 namespace {
@@ -58,9 +58,7 @@ bool is_recorded(const std::string& variable) {
 
 results::Node host_facts() {
   results::Node node;
-  std::array<char, 256> hostname{};
-  gethostname(hostname.data(), hostname.size() - 1);
-  node.hostname = hostname.data();
+  node.hostname = own_hostname();
   node.host.cores = usable_cores();
   node.host.machine_cores = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
   node.host.memory_mib = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20;

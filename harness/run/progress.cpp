@@ -5,16 +5,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <iostream>
 
 namespace gpuconform::harness {
 namespace {
 
-bool is_terminal(int descriptor) {
-  const char* kind = std::getenv("TERM");
-  return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
-}
+bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && environment_variable("TERM") != "dumb"; }
 
 std::size_t terminal_width() {
   winsize size{};
@@ -24,8 +20,7 @@ std::size_t terminal_width() {
 }  // namespace
 
 results::Colour colour_of(int descriptor) {
-  const char* refused = std::getenv("NO_COLOR");
-  return is_terminal(descriptor) && (refused == nullptr || *refused == '\0') ? results::Colour::on
+  return is_terminal(descriptor) && environment_variable("NO_COLOR").empty() ? results::Colour::on
                                                                              : results::Colour::off;
 }
 
