@@ -9,7 +9,8 @@
 namespace gpuconform::harness {
 
 // Keeps other runs of gpuconform off some GPUs, whoever started them. A lock is an abstract socket name
-// (unix(7)): it needs no folder that all users can write to, and cannot outlive its process.
+// (unix(7)): it needs no folder that all users can write to, and cannot outlive its process. Runs in
+// different network namespaces do not see each other's locks.
 class GpuLocks {
  public:
   // Takes those that are free, and returns those that another run holds.

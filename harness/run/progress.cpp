@@ -53,7 +53,7 @@ double Progress::time_left_s(double elapsed_s) const {
 
 void Progress::show(const Scheduler& scheduler, double elapsed_s) {
   if (scheduler.running().empty()) return;
-  // The oldest job, so that several GPUs at different checks do not make the line flicker.
+  // The earliest in the plan, so that several GPUs at different checks do not make the line flicker.
   const auto slowest = std::ranges::min_element(
       scheduler.running(), {}, [](const RunningCheck& running_check) { return &running_check.planned(); });
   const std::string& id = slowest->planned().request.id;

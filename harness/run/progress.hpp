@@ -30,7 +30,7 @@ class Progress {
   bool on_terminal_;
   std::size_t checks_;
   std::size_t finished_ = 0;
-  double expected_s_ = 0;  // the tasks' usual times, summed
+  double expected_s_ = 0;  // the checks' usual times, summed
   double achieved_s_ = 0;  // that sum for those that have finished
   double ends_at_s_ = 0;   // if a check fills the duration
   std::string shown_;

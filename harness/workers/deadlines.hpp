@@ -10,8 +10,8 @@ namespace gpuconform::harness {
 struct Deadlines {
   double start_s = 0;  // for the first sign of life, which comes once it has its context
   double step_s = 0;   // between any two after that
-  double waiting_s =
-      0;  // while it waits for other ranks; longer, so the one that it waits for is found first
+  // While it waits for other ranks. Longer, so that the one that it waits for is found first.
+  double waiting_s = 0;
 };
 
 // The node on which a check runs.
