@@ -31,11 +31,17 @@ DataType GivenProduct::type() const {
   return {format == Format::tf32 ? Number::f32 : input_number(format), !is_real(a) || !is_real(b)};
 }
 
-// Half of the range is left to rounding and to the parts of a split sum.
+// Half of the range is left to rounding and to the parts of a split sum. Terms that cancel can overflow the
+// type of the sums, however small the answer is.
 std::optional<double> GivenProduct::overflow() const {
-  const double needed =
-      worse(worse(largest(magnitudes(a)), largest(magnitudes(b))), largest(magnitudes(multiply(a, b))));
-  return needed <= power_of_two(encoding(type().number).bias()) ? std::nullopt : std::optional(needed);
+  const auto fits = [](double size, Number number) { return size <= power_of_two(encoding(number).bias()); };
+  const Matrix sizes_a = magnitudes(a);
+  const Matrix sizes_b = magnitudes(b);
+  const double needed = worse(worse(largest(sizes_a), largest(sizes_b)), largest(magnitudes(multiply(a, b))));
+  if (!fits(needed, type().number)) return needed;
+  const double partial_sum = largest(multiply(sizes_a, sizes_b));
+  if (!fits(partial_sum, format == Format::fp64 ? Number::f64 : Number::f32)) return partial_sum;
+  return std::nullopt;
 }
 
 CallProblem problem_of(const GivenProduct& product) {

@@ -13,7 +13,7 @@ struct GivenProduct {
   const ComplexMatrix& b;
 
   [[nodiscard]] DataType type() const;
-  // The largest magnitude that the format would have to hold, if it cannot.
+  // The largest magnitude that the format or its sums would have to hold, if they cannot.
   [[nodiscard]] std::optional<double> overflow() const;
 };
 

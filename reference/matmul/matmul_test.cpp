@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "reference/matmul/fused.hpp"
+#include "reference/matmul/given.hpp"
 #include "reference/matmul/judge.hpp"
 #include "testing/cpu_gemm.hpp"
 
@@ -118,6 +119,18 @@ TEST_CASE("Infinities and NaNs must appear exactly where IEEE 754 puts them") {
   SECTION("the other infinity") { put(product, output, 1, 0, -get(product, output, 1, 0)); }
   SECTION("a clamped infinity") { put(product, output, 1, 0, 3e38); }
   CHECK(!(measure_rounding(product, output).share_of_bound <= 1));
+}
+
+TEST_CASE("A user's product overflows if its sums can, even where its terms cancel") {
+  const auto overflow = [](Format format, double size) {
+    const auto a = ComplexMatrix::from(1, 2, [&](auto, auto) { return size; });
+    const auto b = ComplexMatrix::from(2, 1, [&](auto i, auto) { return i == 0 ? size : -size; });
+    return GivenProduct{format, a, b}.overflow().value_or(0);
+  };
+  CHECK(overflow(fp32, 0x1p70) == 0x1p141);
+  CHECK(overflow(bf16, 0x1p70) == 0x1p141);
+  CHECK(overflow(fp64, 0x1p70) == 0);
+  CHECK(overflow(fp16, 300) == 0);  // its sums are in fp32
 }
 
 TEST_CASE("The fused row sums are judged row by row") {
