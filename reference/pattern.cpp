@@ -1,6 +1,7 @@
 #include "reference/pattern.hpp"
 
-#include <atomic>
+#include <algorithm>
+#include <mutex>
 
 #include "reference/parallel.hpp"
 
@@ -30,12 +31,15 @@ void write_pattern(const Pattern& pattern, std::span<std::byte> data) {
 }
 
 std::optional<BadWord> find_bad_word(const Pattern& pattern, Bytes data, std::uint64_t first_index) {
-  std::atomic<std::int64_t> found = -1;
-  parallel_chunks(std::ssize(data) / 8, chunk_words, [&](std::int64_t first, std::int64_t last) {
+  const std::int64_t words = std::ssize(data) / 8;
+  std::int64_t found = words;
+  std::mutex guard;
+  parallel_chunks(words, chunk_words, [&](std::int64_t first, std::int64_t last) {
     while (first < last && code_at(Number::i64, data, first) == pattern.word(first_index + first)) ++first;
-    if (first < last) found = first;
+    const std::scoped_lock lock(guard);
+    if (first < last) found = std::min(found, first);
   });
-  if (found < 0) return std::nullopt;
+  if (found == words) return std::nullopt;
   const std::uint64_t index = first_index + found;
   return BadWord{index, pattern.word(index), code_at(Number::i64, data, found)};
 }

@@ -48,8 +48,9 @@ struct BadWord {
   std::uint64_t actual = 0;
 };
 
-// The host's side: `data` is the words from `first_index` on.
+// The host's side.
 void write_pattern(const Pattern& pattern, std::span<std::byte> data);
+// The first that differs. `data` is the words from `first_index` on.
 std::optional<BadWord> find_bad_word(const Pattern& pattern, Bytes data, std::uint64_t first_index = 0);
 
 }  // namespace gpuconform::reference

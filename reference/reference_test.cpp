@@ -8,6 +8,7 @@
 #include "reference/jit/idioms.hpp"
 #include "reference/jit/program.hpp"
 #include "reference/parallel.hpp"
+#include "reference/pattern.hpp"
 #include "reference/random.hpp"
 
 namespace gpuconform::reference {
@@ -84,6 +85,16 @@ TEST_CASE("The digest notices any two flipped bits, and a swap") {
   CHECK(missed == 0);
   std::swap(data[0], data[8]);
   CHECK(digest(data) != before);
+}
+
+TEST_CASE("Of several bad words far apart, the first is named") {
+  const Pattern pattern = random_pattern(1, 0);
+  std::vector<std::byte> data(8 << 20);
+  write_pattern(pattern, data);
+  CHECK_FALSE(find_bad_word(pattern, data).has_value());
+  data[40] ^= std::byte{1};
+  data.back() ^= std::byte{1};
+  CHECK(find_bad_word(pattern, data).value_or(BadWord{}).index == 5);
 }
 
 TEST_CASE("An exception in a parallel loop reaches the caller") {
