@@ -43,7 +43,7 @@ std::uint64_t draw_float(Dice& dice, int bits) {
 }
 
 Slot slot_of(int place, int per_width) {
-  const int bits = std::array{16, 32, 64, 1}.at(place / per_width);
+  const int bits = Value::widths.at(place / per_width);
   // The uniforms are fewer, so they have one of each kind at their end.
   const int number = per_width == Value::variables ? place % per_width : 2 * (place % per_width);
   if (number < ProgramInputs::first_float || number >= ProgramInputs::first_result) return {bits};

@@ -94,8 +94,7 @@ class Warp {
       if (statement.kind != Kind::branch) continue;
       const Lanes taken = lanes & where(statement.operands[0]);
       const std::size_t middle = program_.end_of(index);
-      const std::size_t last =
-          program_.statements[middle].kind == Kind::otherwise ? program_.end_of(middle) : middle;
+      const std::size_t last = program_.last_of(index);
       const Lanes after_first = run(index + 1, middle, taken);
       lanes = after_first | run(middle + 1, last, lanes & ~taken);
       index = last;

@@ -9,10 +9,11 @@ namespace {
 using Kind = Statement::Kind;
 
 constexpr std::string_view width_letters = "hrdp";
-constexpr std::array widths{16, 32, 64, 1};
 constexpr std::array<std::string_view, 7> keywords{"", "if", "else", "loop", "break", "end", "out"};
 
-int width_index(int bits) { return static_cast<int>(std::ranges::find(widths, bits) - widths.begin()); }
+int width_index(int bits) {
+  return static_cast<int>(std::ranges::find(Value::widths, bits) - Value::widths.begin());
+}
 
 std::uint64_t read_constant(std::string_view word, int bits) {
   const bool is_negative = word.starts_with('-');
@@ -35,7 +36,7 @@ Value read_value(std::string_view word, int bits) {
                                             : width_letters.substr(0, is_uniform ? 3 : 4).find(name.front());
   if (width == std::string_view::npos) return {Value::Kind::constant, bits, read_constant(word, bits)};
   const std::uint64_t most = (is_uniform ? Value::uniforms : Value::variables) - 1;
-  return {is_uniform ? Value::Kind::uniform : Value::Kind::variable, widths.at(width),
+  return {is_uniform ? Value::Kind::uniform : Value::Kind::variable, Value::widths.at(width),
           to_number<std::uint64_t>(format("the register {}", word.substr(0, is_uniform ? 2 : 1)),
                                    name.substr(1), 0, most)};
 }
@@ -170,6 +171,11 @@ std::size_t GeneratedProgram::end_of(std::size_t opening) const {
     if (depth == 0 && (kind == Kind::end || kind == Kind::otherwise)) return i;
     depth += (kind == Kind::branch || kind == Kind::loop ? 1 : 0) - (kind == Kind::end ? 1 : 0);
   }
+}
+
+std::size_t GeneratedProgram::last_of(std::size_t opening) const {
+  const std::size_t end = end_of(opening);
+  return statements[end].kind == Kind::otherwise ? end_of(end) : end;
 }
 
 int GeneratedProgram::least_capability() const {

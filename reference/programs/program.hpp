@@ -14,7 +14,8 @@ struct Value {
     thread,    // the thread's index
     constant,
   };
-  static constexpr int variables = 16;  // of each width
+  static constexpr std::array widths{16, 32, 64, 1};  // in the order of their places
+  static constexpr int variables = 16;                // of each width
   static constexpr int uniforms = 4;
 
   Kind kind = Kind::variable;
@@ -61,6 +62,8 @@ struct GeneratedProgram {
   [[nodiscard]] std::string flaw() const;
   // The index of the `end`, or of the `else` if that comes first, of the block that this statement opens.
   [[nodiscard]] std::size_t end_of(std::size_t opening) const;
+  // The index of its `end`, past any `else`.
+  [[nodiscard]] std::size_t last_of(std::size_t opening) const;
   [[nodiscard]] int least_capability() const;
   // Throws BadInput.
   static GeneratedProgram read(std::string_view text);

@@ -68,15 +68,10 @@ class Steps {
     if (changed.flaw().empty() && seen_.insert(changed.text()).second) texts.push_back(changed.text());
   }
 
-  [[nodiscard]] std::size_t last_of_block(std::size_t index) const {
-    const std::size_t end = program_.end_of(index);
-    return program_.statements[end].kind == Kind::otherwise ? program_.end_of(end) : end;
-  }
-
   // Its readers then get the input that its register held.
   void cut(std::size_t index, const Statement& statement) {
     if (statement.kind == Kind::branch || statement.kind == Kind::loop) {
-      offer([&](Program& p) { erase(p, index, last_of_block(index)); });
+      offer([&](Program& p) { erase(p, index, program_.last_of(index)); });
     } else if (statement.kind == Kind::otherwise) {
       offer([&](Program& p) { erase(p, index, program_.end_of(index) - 1); });
     } else if (statement.kind != Kind::end) {
@@ -97,7 +92,7 @@ class Steps {
     if (statement.guard) offer([&](Program& p) { p.statements[index].guard.reset(); });
     if (statement.kind != Kind::branch && statement.kind != Kind::loop) return;
     const std::size_t middle = program_.end_of(index);
-    const std::size_t last = last_of_block(index);
+    const std::size_t last = program_.last_of(index);
     offer([&](Program& p) {
       erase(p, middle, last);
       erase(p, index, index);
