@@ -23,7 +23,7 @@ void draw_shape(Dice& dice, std::int64_t multiple, G& g) {
     g.m = size(512), g.n = size(512), g.k = size(1024);
   } else if (shape < 70) {  // a long sum
     g.m = size(256), g.n = size(256);
-    g.k = (dice.log_uniform(512, 1 << 17) + multiple - 1) / multiple * multiple;
+    g.k = rounded_up(dice.log_uniform(512, 1 << 17), multiple);
   } else if (shape < 85) {  // skinny
     g.m = size(16), g.n = size(1 << 18), g.k = size(512);
     if (dice.percent(50)) std::swap(g.m, g.n);
@@ -39,7 +39,7 @@ void draw_shape(Dice& dice, std::int64_t multiple, G& g) {
 // An odd extent is often padded to an aligned leading dimension.
 Spacing draw_spacing(Dice& dice, std::int64_t extent, std::int64_t multiple, bool is_input, const G& g) {
   Spacing spacing;
-  if (dice.percent(60)) spacing.pad = (multiple - extent % multiple) % multiple;
+  if (dice.percent(60)) spacing.pad = rounded_up(extent, multiple) - extent;
   if (dice.percent(15)) spacing.pad += multiple * dice.log_uniform(1, 64);
   if (g.batch > 1 && dice.percent(25)) spacing.gap = multiple * dice.log_uniform(1, 64);
   if (g.batch > 1 && is_input && dice.percent(15)) spacing.gap = Spacing::shared;

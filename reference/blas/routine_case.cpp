@@ -54,10 +54,8 @@ constexpr auto rules = std::to_array<Rule>({
      [](const R& r) { return r.interface == Interface::narrow && outgrows_int(r); }},
     {"m, n: a band, packed, symmetric or triangular matrix is judged up to order 8192",
      [](const R& r) {
-       const bool is_plain =
-           r.routine->structure == Structure::general && r.routine->storage == Routine::Storage::full;
        const Extents extents = placement_of(r, r.routine->kind == Kind::update ? "C" : "A").extents;
-       return !is_plain && std::max(extents.rows, extents.columns) > R::largest_structured;
+       return r.routine->is_structured() && std::max(extents.rows, extents.columns) > R::largest_structured;
      }},
     {"n: amin is judged up to 2^22",
      [](const R& r) { return r.routine->kind == Kind::amin && r.n > 1 << 22; }},
@@ -125,8 +123,7 @@ std::string RoutineCase::flaw() const {
   for (const std::string_view name : R::array_names) {
     if (!routine->takes(name)) continue;
     const Placement placed = placement_of(*this, name);
-    if (auto problem = size_flaw(placed.extents, placed.contiguous, placed.spacing,
-                                 encoding(number()).bytes * (is_complex() ? 2 : 1));
+    if (auto problem = size_flaw(placed.extents, placed.contiguous, placed.spacing, element_bytes());
         !problem.empty())
       return problem;
   }

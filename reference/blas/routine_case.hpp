@@ -49,6 +49,7 @@ struct RoutineCase {
   [[nodiscard]] Number number() const {
     return type == Type::s || type == Type::c ? Number::f32 : Number::f64;
   }
+  [[nodiscard]] int element_bytes() const { return encoding(number()).bytes * (is_complex() ? 2 : 1); }
   [[nodiscard]] bool needs_real_alpha() const;
   [[nodiscard]] bool needs_real_beta() const;
   // With every field at its usual value.

@@ -30,7 +30,7 @@ void draw_sizes(Dice& dice, R& r) {
 
 // One extent, leading dimension or increment reaches beyond 32 bits, and the rest is small.
 void stretch(Dice& dice, R& r) {
-  const std::int64_t far = draw_far(dice, encoding(r.number()).bytes * (r.is_complex() ? 2 : 1));
+  const std::int64_t far = draw_far(dice, r.element_bytes());
   const std::int64_t other = dice.one_of({2, 2, 3, 65});
   r.m = r.n = r.k = other;
   r.kl = r.ku = r.batch = 1;

@@ -157,8 +157,7 @@ class Call {
     b.values.down_columns = r_.side == R::Hand::left;
     b.values.period = 59;
     const Side other{b, r_.transb == Op::c};
-    const bool is_plain =
-        routine_.structure == Structure::general && routine_.storage == Routine::Storage::full;
+    const bool is_plain = !routine_.is_structured();
     if (is_plain) thin_for(arrays_.at("A"), Side{arrays_.at("A")}.lines() * other.lines());
     const Side a = is_plain ? Side{arrays_.at("A"), r_.trans == Op::c} : structured_a();
     const auto sums = std::make_shared<Sums>(r_.side == R::Hand::left ? Sums(a, other) : Sums(other, a));

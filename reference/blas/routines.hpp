@@ -46,6 +46,9 @@ struct Routine {
   unsigned flags = 0;
 
   [[nodiscard]] bool takes(std::string_view argument) const;
+  [[nodiscard]] bool is_structured() const {
+    return structure != Structure::general || storage != Storage::full;
+  }
   [[nodiscard]] bool has(unsigned flag) const { return (flags & flag) != 0; }
 };
 

@@ -53,8 +53,8 @@ std::int64_t draw_size(Dice& dice, std::int64_t most, std::int64_t multiple) {
   if (dice.percent(6)) return 1;
   const std::int64_t unit =
       dice.percent(25) ? std::min<std::int64_t>(dice.one_of({16, 32, 64, 128, 256}), most) : 1;
-  const std::int64_t edge = (size + unit - 1) / unit * unit + (unit > 1 ? dice.between(-1, 1) * multiple : 0);
-  return std::max((edge + multiple - 1) / multiple * multiple, multiple);
+  const std::int64_t edge = rounded_up(size, unit) + (unit > 1 ? dice.between(-1, 1) * multiple : 0);
+  return std::max(rounded_up(edge, multiple), multiple);
 }
 
 Multiplier draw_multiplier(Dice& dice, Multiplier usual, bool is_complex) {
