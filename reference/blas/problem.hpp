@@ -39,7 +39,7 @@ class BlasProblem {
   [[nodiscard]] std::int64_t bytes(BlasOperand::Home home) const {
     return bytes_.at(static_cast<std::size_t>(home));
   }
-  // "3 bytes after the start of D".
+  // "byte 3 from the start of D".
   [[nodiscard]] std::string describe_byte(std::int64_t byte) const;
 
   // An answer is the judged elements of each output in turn, each output from a multiple of 16 bytes.

@@ -14,8 +14,8 @@ struct RoutineCase {
   enum class Math : std::uint8_t { usual, tf32, emulated, pedantic };
   enum class Atomics : std::uint8_t { no, yes };
   static constexpr Words<5> array_names{"A", "B", "C", "x", "y"};
-  static constexpr std::int64_t largest_structured =
-      8192;  // order of a band, packed, symmetric or triangular matrix
+  // The order of a band, packed, symmetric or triangular matrix.
+  static constexpr std::int64_t largest_structured = 8192;
 
   const Routine* routine = nullptr;
   Type type = Type::s;

@@ -16,8 +16,8 @@ struct FftCase {
 
   // In elements of its side's type.
   struct Embedding {
-    std::int64_t length =
-        1;                  // of the contiguous axis: about half of n on the complex side of a real transform
+    // Of the contiguous axis: about half of n on the complex side of a real transform.
+    std::int64_t length = 1;
     std::int64_t room = 1;  // for that axis
     std::int64_t stride = 1;
     std::int64_t distance = 1;  // between members

@@ -6,8 +6,8 @@ namespace gpuconform::reference {
 namespace {
 
 using F = FftCase;
-using Signal =
-    std::vector<Complex>;  // of all members and points, also those that a real transform leaves out
+// Of all members and points, also those that a real transform leaves out.
+using Signal = std::vector<Complex>;
 
 // Scaled so that the answer is near 1, which keeps f16 within its range.
 Signal signal_of(const F& f) {

@@ -26,17 +26,17 @@ struct Exactness {
 // the largest power of two that divides their errors.
 Exactness prove_exact(const GemmProblem& product, Bytes output);
 
-// For a product with a scaling, against the same GPU's output without it, which must have been judged.
+// For one product with a scaling, against the same GPU's output without it, which must have been judged.
 Exactness compare_with_unscaled(const GemmProblem& product, Bytes output, Bytes unscaled);
 
 struct Rounding {
-  double share_of_bound =
-      0;  // the largest |error| / bound; infinite or NaN for an element that is not finite
+  // The largest |error| / bound; infinite or NaN if an infinity or a NaN is wrong or missing.
+  double share_of_bound = 0;
   WrongElement worst;
   std::int64_t stray_bytes = 0;
 };
 
-// For real inputs, against a more precise product.
+// For real inputs, against a more precise product. The batch must be 1, alpha 1 and beta 0.
 Rounding measure_rounding(const GemmProblem& product, Bytes output);
 
 // The most that rounding can move an element, as a share of sum |a| |b|.

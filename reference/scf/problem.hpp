@@ -39,8 +39,8 @@ struct ScfAnswer {
   double loss = 0;
   std::vector<double> gradient;
   std::vector<std::vector<double>> densities;  // D of each step
-  std::vector<std::vector<double>>
-      adjoints;  // the derivative of a member's loss by the F that enters each step
+  // The derivative of a member's loss by the F that enters each step.
+  std::vector<std::vector<double>> adjoints;
 };
 
 }  // namespace gpuconform::reference
