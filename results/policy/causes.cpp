@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "results/policy/proof.hpp"
 #include "results/symptoms.hpp"
@@ -26,8 +27,13 @@ void adopt(Result& result, Proof proof) {
 // Returns the results that went wrong, each with what its own evidence proves.
 std::vector<Result*> prove_each(Report& report) {
   std::map<std::string, LikeGpus> by_likeness;
-  for (const Result& result : report.results)
-    by_likeness[likeness_of(result, report.node)].add(answer_of(result));
+  // A suite may run one case twice, and a GPU is no witness for itself.
+  std::set<std::tuple<std::string, std::vector<int>, Answer>> counted_once;
+  for (const Result& result : report.results) {
+    const std::string likeness = likeness_of(result, report.node);
+    const Answer answer = answer_of(result);
+    if (counted_once.emplace(likeness, result.devices, answer).second) by_likeness[likeness].add(answer);
+  }
   std::vector<Result*> wrong;
   for (Result& result : report.results) {
     const std::string likeness = likeness_of(result, report.node);

@@ -133,6 +133,21 @@ TEST_CASE_METHOD(Scene, "GPUs of another model or SM count are no witnesses") {
   CHECK(report.cause == Cause::undecided);
 }
 
+TEST_CASE_METHOD(Scene, "A GPU that is wrong twice in one case is not two GPUs that agree") {
+  run(1);
+  run(1);
+  Cause expected = Cause::undecided;
+  SECTION("in a library") {}
+  SECTION("in a kernel of ours") {
+    for (Result& result : report.results) result.components.clear();
+    expected = Cause::gpu;
+  }
+  go_wrong(0, {again(same)});
+  go_wrong(1, {again(same)});
+  decide();
+  CHECK(report.cause == expected);
+}
+
 TEST_CASE_METHOD(Scene, "Right bits that only one GPU gives are a warning, for one case alone") {
   run(4);
   report.results[2].digest = "other";
