@@ -10,6 +10,7 @@
 #include "results/formats/terminal.hpp"
 #include "results/policy/causes.hpp"
 #include "results/policy/siblings.hpp"
+#include "results/policy/waivers.hpp"
 #include "results/symptoms.hpp"
 #include "support/text.hpp"
 
@@ -20,7 +21,6 @@ bool is_rule(const Result& result) { return family_of(result.check) == "stack"; 
 bool was_judged(const Result& result) {
   return result.status != Status::skip && result.status != Status::error;
 }
-bool is_finding(const Result& result) { return was_judged(result) && result.status != Status::pass; }
 bool did_work(const Result& result) {
   return was_judged(result) && !is_rule(result) && !result.devices.empty();
 }
@@ -54,10 +54,6 @@ bool is_only_slow(const Result& result) {
 
 bool is_undecided(const Result& result) {
   return result.cause.value_or(Cause::undecided) == Cause::undecided;
-}
-
-bool is_waived(const Result& result) {
-  return result.status == Status::known && matches(result.known_as, result.check);
 }
 
 bool concerns_hardware(const Result& result) {

@@ -63,7 +63,7 @@ TEST_CASE("Each kind of finding changes the answer that it bears on, and no othe
       {{.status = known, .known_as = "cublas-split-sum", .cause = Cause::library},
        "Hardware: sound. Software: 1 known defect. Speed: fast enough.",
        "Use the node."},
-      {{.status = known, .known_as = "matmul.*", .cause = Cause::gpu},
+      {{.status = known, .known_as = "matmul.*", .advice = "Waived by this site: r", .cause = Cause::gpu},
        "Hardware: waived. Software: sound. Speed: fast enough.",
        "Use the node."},
       {{.status = pass, .confounders = {{.reason = "the GPU is busy"}}},

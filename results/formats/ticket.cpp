@@ -7,6 +7,7 @@
 #include "results/compare/work.hpp"
 #include "results/formats/assessment.hpp"
 #include "results/formats/report_sections.hpp"
+#include "results/policy/causes.hpp"
 #include "support/text.hpp"
 
 namespace gpuconform::results {
@@ -19,8 +20,7 @@ Cause cause_of(const Result& result) {
 
 // Null if nothing was found. A failure comes before a warning, and what is new before what is known.
 const Result* subject_in(const Report& report) {
-  const ResultGroup findings =
-      select(report, [](const Result& r) { return r.status > Status::pass && r.status != Status::error; });
+  const ResultGroup findings = select(report, is_finding);
   const auto rank = [](const Result* r) {
     // A rule's remark on the software is less than a wrong answer.
     const bool is_remark =

@@ -14,10 +14,6 @@ namespace {
 constexpr const char* gpu_advice =
     "Take the GPU out of service, and give the vendor this report and the output of nvidia-bug-report.sh.";
 
-bool is_finding(const Result& result) {
-  return result.status > Status::pass && result.status != Status::error;
-}
-
 void adopt(Result& result, Proof proof) {
   result.cause = proof.cause;
   result.because = std::move(proof.because);
@@ -137,6 +133,10 @@ void settle(Result& result, const Node& node, std::span<const Defect> defects) {
 }
 
 }  // namespace
+
+bool is_finding(const Result& result) {
+  return result.status > Status::pass && result.status != Status::error;
+}
 
 void decide_causes(Report& report, std::span<const Defect> defects) {
   const std::vector<Result*> wrong = prove_each(report);

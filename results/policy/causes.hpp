@@ -6,6 +6,9 @@
 
 namespace gpuconform::results {
 
+// Whether it is `fail`, `warn` or `known`.
+bool is_finding(const Result& result);
+
 // Gives every finding its cause, and the status that follows from it. It depends on the report alone, and may
 // be called again when the report has more results.
 void decide_causes(Report& report, std::span<const Defect> defects);

@@ -32,13 +32,14 @@ bool have_one_case(const Answer& a, const Answer& b) {
 
 std::string like_gpus(int count) { return counted(count, "like GPU"); }
 
-}  // namespace
-
+// Whether the finding needs no experiment, as a fact of the node or an ECC error does.
 bool is_own_proof(const Result& result) {
   const std::string_view family = family_of(result.check);
   return family == "stack" || family == baseline_family ||
          (result.cause && (result.because.empty() || result.because == result.message));
 }
+
+}  // namespace
 
 bool went_wrong(const Result& result) {
   // Only what went wrong is tried again.

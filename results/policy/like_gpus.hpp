@@ -9,9 +9,6 @@ namespace gpuconform::results {
 // Whether its check found an answer wrong or late, or broke down, whatever the cause has made of its status.
 bool went_wrong(const Result& result);
 
-// Whether the finding needs no experiment, as a fact of the node or an ECC error does.
-bool is_own_proof(const Result& result);
-
 // What one GPU made of a check, in a form that can be compared.
 struct Answer {
   enum class Kind : std::uint8_t {
