@@ -7,6 +7,7 @@
 
 #include "results/compare/thresholds.hpp"
 #include "results/formats/grouping.hpp"
+#include "results/formats/headline.hpp"
 #include "results/formats/terminal.hpp"
 #include "results/policy/causes.hpp"
 #include "results/policy/siblings.hpp"
@@ -71,7 +72,7 @@ bool concerns_software(const Result& result) {
 
 std::string shortened_text(const std::string& text) {
   constexpr std::size_t longest = 140;
-  return text.size() <= longest ? text : text.substr(0, text.rfind(' ', longest)) + " ...";
+  return cut_short(text, longest);
 }
 
 // The worst of them, and how many others there are.
@@ -141,16 +142,6 @@ bool was_timed(const Result& result) {
   return was_judged(result) && std::ranges::any_of(result.metrics, is_speed);
 }
 
-std::string unjudged_reasons(const Report& report) {
-  std::set<std::string> reasons;
-  for (const Result& result : report.results) {
-    for (const Confounder& confounder : result.confounders) {
-      if (confounder.effect == Confounder::Effect::not_judged) reasons.insert(confounder.reason);
-    }
-  }
-  return first_few({reasons.begin(), reasons.end()}, 2);
-}
-
 Conclusion judge_speed(const Report& report) {
   if (const ResultGroup slow = select(report, is_slow); !slow.empty())
     return of_findings("Speed", "too slow", slow, report);
@@ -159,7 +150,7 @@ Conclusion judge_speed(const Report& report) {
   const auto held = static_cast<std::size_t>(std::ranges::count_if(timed, [&](const Result* r) {
     return r->speed_was_judged() && std::ranges::any_of(r->metrics, has_floor);
   }));
-  const std::string reasons = unjudged_reasons(report);
+  const std::string reasons = first_few(unjudged_reasons(report), 2);
   if (held == 0 && !reasons.empty()) return {"Speed", Status::skip, "not judged", reasons};
   if (timed.empty()) return {"Speed", Status::skip, "unknown", "nothing was timed"};
   if (held == 0) return {"Speed", Status::skip, "not judged", "what was timed has no limit to meet"};

@@ -1,5 +1,6 @@
 #include "results/formats/headline.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "results/compare/work.hpp"
@@ -38,11 +39,24 @@ bool lacks_its_library(const Result& result) {
 
 }  // namespace
 
+std::string cut_short(const std::string& text, std::size_t longest) {
+  return text.size() <= longest ? text : text.substr(0, text.rfind(' ', longest)) + " ...";
+}
+
+std::vector<std::string> unjudged_reasons(const Report& report) {
+  std::set<std::string> reasons;
+  for (const Result& result : report.results) {
+    for (const Confounder& confounder : result.confounders) {
+      if (confounder.effect == Confounder::Effect::not_judged) reasons.insert(confounder.reason);
+    }
+  }
+  return {reasons.begin(), reasons.end()};
+}
+
 std::string headline(const Result& failure, const Node& node) {
   constexpr std::size_t longest_reason = 200;
-  std::string because = failure.because.empty() ? failure.message : failure.because;
-  if (because.size() > longest_reason)
-    because = because.substr(0, because.rfind(' ', longest_reason)) + " ...";
+  const std::string because =
+      cut_short(failure.because.empty() ? failure.message : failure.because, longest_reason);
   switch (failure.cause.value_or(Cause::undecided)) {
     case Cause::gpu:
       return format("{} {} faulty: {}. Take this node out of service", gpus_text(failure.blamed, node),
@@ -77,16 +91,10 @@ std::vector<std::string> caveats(const Report& report) {
       wheels.insert(library.path.substr(0, library.path.rfind('/')));
   }
   if (!wheels.empty()) lines.push_back("the libraries under test were those in " + join(wheels, ", "));
-  std::set<std::string> reasons;
-  std::size_t unjudged = 0;
-  for (const Result& result : report.results) {
-    unjudged += result.speed_was_judged() ? 0 : 1;
-    for (const Confounder& confounder : result.confounders) {
-      if (confounder.effect == Confounder::Effect::not_judged) reasons.insert(confounder.reason);
-    }
-  }
+  const std::size_t unjudged = std::ranges::count(report.results, false, &Result::speed_was_judged);
   if (unjudged > 0)
-    lines.push_back(format("speed not judged in {}: {}", counted(unjudged, "result"), join(reasons, ", ")));
+    lines.push_back(format("speed not judged in {}: {}", counted(unjudged, "result"),
+                           join(unjudged_reasons(report), ", ")));
   std::map<std::string, std::set<std::string>> overridden;
   for (const Library& library : report.node.libraries) {
     if (!library.overridden_by.empty()) overridden[library.overridden_by].insert(library.name);

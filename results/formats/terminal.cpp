@@ -202,8 +202,7 @@ std::string table_text(const Report& report, Colour colour) {
     const std::string_view id = is_one_check(row) ? row.front()->check : base_of(row.front()->check);
     std::string summary = row_summary(row);
     // A finding is given whole further down, but a pass only here.
-    if (summary.size() > widest_summary && worst(row).status > Status::pass)
-      summary = summary.substr(0, summary.rfind(' ', widest_summary)) + " ...";
+    if (worst(row).status > Status::pass) summary = cut_short(summary, widest_summary);
     text += format("{} {:<26} {}{}\n", status_cell(worst(row).status, colour), printable(id),
                    gpu_cells(row, report.node.gpus.size(), colour), printable(summary));
   }
