@@ -68,10 +68,11 @@ void hear(const Jury& jury, Standings& standings) {
   }
 }
 
+// Whether there may be two answers to compare.
 bool has_dissent(const Jury& jury) {
   const std::vector<Outcome>& outcomes = (*jury.front())->outcomes;
-  const auto differ = [](const Outcome& a, const Outcome& b) { return a.work == b.work; };
-  return jury.size() > 1 || std::ranges::adjacent_find(outcomes, differ) != outcomes.end();
+  const auto of_one_work = [](const Outcome& a, const Outcome& b) { return a.work == b.work; };
+  return jury.size() > 1 || std::ranges::adjacent_find(outcomes, of_one_work) != outcomes.end();
 }
 
 }  // namespace

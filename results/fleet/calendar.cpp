@@ -91,17 +91,14 @@ Calendar calendar_of(const History& history, const Fleet& fleet) {
   }
   for (const LostGpu& lost : fleet.lost)
     maker.add_finding(lost.place, lost.since, State::failed, format("GPU {} is gone", *lost.place.gpu));
-  const auto loss_text = [](const MetricKey& measure, double ratio) {
-    return format("{} {}", measure_text(measure), change_text(ratio));
-  };
   for (const FleetEntry& slow : fleet.slow)
     maker.add_finding(slow, slow.ranking->date, State::slow,
-                      loss_text(slow.ranking->measure, slow.ranking->ratio));
+                      change_text(slow.ranking->measure, slow.ranking->ratio));
   for (const Trend& trend : fleet.trends) {
     // A whole fleet that has lost speed would hide the nodes that have a fault of their own.
     if (trend.of_whole_fleet) continue;
     const std::string& from = trend.shape == Trend::Shape::step ? trend.date : trend.worst.dates.back();
-    const std::string finding = loss_text(trend.worst.measure, trend.ratio);
+    const std::string finding = change_text(trend.worst.measure, trend.ratio);
     for (const std::string& date : trend.worst.dates) {
       if (date < from) continue;
       for (const Place& place : trend.places) maker.add_finding(place, date, State::slow, finding);

@@ -21,12 +21,10 @@ struct Item {
 std::string on_gpu(const Place& place) { return place.gpu ? format(" on GPU {}", *place.gpu) : ""; }
 std::string name_of(const Place& place) { return place.uuid.empty() ? on_gpu(place) : place.uuid; }
 
-std::string ranking_text(const Ranking& ranking) {
-  return format("{} {}", measure_text(ranking.measure), change_text(ranking.ratio));
-}
+std::string ranking_text(const Ranking& ranking) { return change_text(ranking.measure, ranking.ratio); }
 
 std::string trend_text(const Trend& trend) {
-  return format("{} {} {} {}{}{}", measure_text(trend.worst.measure), change_text(trend.ratio),
+  return format("{} {} {}{}{}", change_text(trend.worst.measure, trend.ratio),
                 trend.shape == Trend::Shape::step ? "on" : "since", trend.date,
                 trend.changes.empty() ? "" : ", with ", changes_text(trend.changes));
 }
@@ -105,5 +103,9 @@ News news_between(const Fleet& before, const Fleet& now) {
 }
 
 std::string change_text(double ratio) { return format("{:+.1f}%", 100 * (ratio - 1)); }
+
+std::string change_text(const MetricKey& measure, double ratio) {
+  return format("{} {}", measure_text(measure), change_text(ratio));
+}
 
 }  // namespace gpuconform::results

@@ -9,5 +9,7 @@ News news_between(const Fleet& before, const Fleet& now);
 
 // "-12.5%".
 std::string change_text(double ratio);
+// "memory.bandwidth traffic -12.5%".
+std::string change_text(const MetricKey& measure, double ratio);
 
 }  // namespace gpuconform::results

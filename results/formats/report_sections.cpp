@@ -83,18 +83,7 @@ std::string share_text(const char* before, std::optional<int> have, const char* 
   return format("{}{}{}", before, *have, most ? format("{}{}", between, *most) : "");
 }
 
-}  // namespace
-
-std::vector<std::string> subjects_of(const Report& report) {
-  const Key key = key_of(report);
-  std::string run = format("suite {}, seed {}, started {}, {}", report.suite, report.seed, report.started,
-                           seconds_text(report.duration_s));
-  for (const auto& [label, value] : report.labels) run += format(", {}={}", label, value);
-  return {
-      format("{}, {}, driver {}, toolkit {}", hardware_of(report.node), key.arch, key.driver, key.toolkit),
-      run};
-}
-
+// Results that say the same: the cause, the advice, the evidence and the replay.
 Section finding_section(const ResultGroup& same, const Node& node) {
   constexpr std::size_t most_named = 12;
   const Result& first = *same.front();
@@ -119,6 +108,18 @@ Section finding_section(const ResultGroup& same, const Node& node) {
   section.parts = evidence_tables(first);
   section.parts.push_back(experiment_table(first));
   return section;
+}
+
+}  // namespace
+
+std::vector<std::string> subjects_of(const Report& report) {
+  const Key key = key_of(report);
+  std::string run = format("suite {}, seed {}, started {}, {}", report.suite, report.seed, report.started,
+                           seconds_text(report.duration_s));
+  for (const auto& [label, value] : report.labels) run += format(", {}={}", label, value);
+  return {
+      format("{}, {}, driver {}, toolkit {}", hardware_of(report.node), key.arch, key.driver, key.toolkit),
+      run};
 }
 
 Section findings_section(const Report& report) {

@@ -12,8 +12,6 @@ namespace gpuconform::results {
 // The stack, and how it was run.
 std::vector<std::string> subjects_of(const Report& report);
 
-// Results that say the same: the cause, the advice, the evidence and the replay.
-Section finding_section(const ResultGroup& same, const Node& node);
 // All that needs attention, but for what is known.
 Section findings_section(const Report& report);
 // A line for each, which opens to the finding.
