@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "kernels/blas/arrays.hpp"
-#include "kernels/blas/cublas.hpp"
+#include "kernels/blas/cublaslt.hpp"
 #include "kernels/calls/interpreter.hpp"
 
 namespace gpuconform::kernels {
@@ -20,15 +20,9 @@ constexpr auto no_stray = ~0ULL;
 const Performance too_large{.refusal = "it needs too much of the GPU's free memory"};
 
 std::vector<std::string> traits_of(const cublasLtMatmulAlgo_t& algorithm) {
-  const auto attribute = [&](cublasLtMatmulAlgoConfigAttributes_t which) {
-    std::int32_t value = 0;
-    std::size_t written = 0;
-    LIBRARY_CALL(cublaslt, cublasLtMatmulAlgoConfigGetAttribute, &algorithm, which, &value, sizeof value,
-                 &written);
-    return value;
-  };
-  std::vector traits{"kernel=" + std::to_string(attribute(CUBLASLT_ALGO_CONFIG_ID))};
-  if (const std::int32_t splits = attribute(CUBLASLT_ALGO_CONFIG_SPLITK_NUM); splits != 0 && splits != 1)
+  std::vector traits{"kernel=" + std::to_string(setting_of(algorithm, CUBLASLT_ALGO_CONFIG_ID))};
+  if (const std::int32_t splits = setting_of(algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM);
+      splits != 0 && splits != 1)
     traits.emplace_back("split");
   return traits;
 }

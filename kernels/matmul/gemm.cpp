@@ -6,26 +6,9 @@ namespace gpuconform::kernels {
 
 using reference::Format;
 using reference::GemmProblem;
-using reference::Number;
 using reference::Operand;
 
 namespace {
-
-cudaDataType data_type(Number number) {
-  switch (number) {
-    case Number::f64: return CUDA_R_64F;
-    case Number::f32:
-    case Number::tf32: return CUDA_R_32F;
-    case Number::f16: return CUDA_R_16F;
-    case Number::bf16: return CUDA_R_16BF;
-    case Number::e4m3: return CUDA_R_8F_E4M3;
-    case Number::e5m2: return CUDA_R_8F_E5M2;
-    case Number::i8: return CUDA_R_8I;
-    case Number::i32: return CUDA_R_32I;
-    case Number::i64: return CUDA_R_64I;
-  }
-  return {};
-}
 
 cublasComputeType_t compute_type(Format format) {
   switch (format) {
@@ -57,18 +40,8 @@ class Scale {
 
 std::byte* first_element(const Buffer& buffer) { return buffer.as() + reference::Layout::guard_bytes; }
 
-auto matrix_layout(const reference::Layout& layout) {
-  auto owned = LIBRARY_HANDLE(cublaslt, cublasLtMatrixLayoutCreate, cublasLtMatrixLayoutDestroy,
-                              data_type(layout.number), static_cast<std::uint64_t>(layout.rows),
-                              static_cast<std::uint64_t>(layout.columns), layout.leading);
-  const auto set = [&](cublasLtMatrixLayoutAttribute_t attribute, auto value) {
-    LIBRARY_CALL(cublaslt, cublasLtMatrixLayoutSetAttribute, owned.get(), attribute, &value, sizeof value);
-  };
-  if (layout.batch > 1) {
-    set(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, static_cast<std::int32_t>(layout.batch));
-    set(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, layout.stride());
-  }
-  return owned;
+LtLayout matrix_layout(const reference::Layout& layout) {
+  return lt_layout(layout.number, layout.rows, layout.columns, layout.leading, layout.batch, layout.stride());
 }
 
 }  // namespace
@@ -76,36 +49,22 @@ auto matrix_layout(const reference::Layout& layout) {
 LtGemm::LtGemm(Context& context, const GemmProblem& product, int most_algorithms)
     : context_(&context),
       product_(product),
-      description_(LIBRARY_HANDLE(cublaslt, cublasLtMatmulDescCreate, cublasLtMatmulDescDestroy,
-                                  compute_type(product.format), scale_type(product.format))),
+      description_(lt_description(compute_type(product.format), scale_type(product.format))),
       a_(matrix_layout(product.layout(Operand::a))),
       b_(matrix_layout(product.layout(Operand::b))),
-      c_(matrix_layout(product.layout(Operand::c))),
-      algorithms_(static_cast<std::size_t>(most_algorithms)) {
-  const auto describe = [&](cublasLtMatmulDescAttributes_t attribute, std::int32_t value) {
-    LIBRARY_CALL(cublaslt, cublasLtMatmulDescSetAttribute, description_.get(), attribute, &value,
-                 sizeof value);
-  };
-  describe(CUBLASLT_MATMUL_DESC_TRANSA, operation(product.transpose_a));
-  describe(CUBLASLT_MATMUL_DESC_TRANSB, operation(product.transpose_b));
+      c_(matrix_layout(product.layout(Operand::c))) {
+  set_attribute(description_, CUBLASLT_MATMUL_DESC_TRANSA,
+                static_cast<std::int32_t>(operation(product.transpose_a)));
+  set_attribute(description_, CUBLASLT_MATMUL_DESC_TRANSB,
+                static_cast<std::int32_t>(operation(product.transpose_b)));
 
-  const auto preference =
-      LIBRARY_HANDLE(cublaslt, cublasLtMatmulPreferenceCreate, cublasLtMatmulPreferenceDestroy);
-  const auto prefer = [&](cublasLtMatmulPreferenceAttributes_t attribute, auto value) {
-    LIBRARY_CALL(cublaslt, cublasLtMatmulPreferenceSetAttribute, preference.get(), attribute, &value,
-                 sizeof value);
-  };
-  prefer(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, std::uint64_t{workspace_bytes});
+  const LtPreference preference = lt_preference(workspace_bytes);
   // The error bounds assume that partial sums are kept at the accumulator's precision.
   if (product.output == reference::Output::narrow) {
-    prefer(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
+    set_attribute(preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
+                  std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
   }
-  int found = 0;
-  LIBRARY_CALL(cublaslt, cublasLtMatmulAlgoGetHeuristic, context.handle<CublasLt>(), description_.get(),
-               a_.get(), b_.get(), c_.get(), c_.get(), preference.get(), most_algorithms, algorithms_.data(),
-               &found);
-  if (found == 0) check(CUBLAS_STATUS_NOT_SUPPORTED, "cublasLtMatmulAlgoGetHeuristic");
-  algorithms_.resize(static_cast<std::size_t>(found));
+  algorithms_ = lt_algorithms(context, description_, a_, b_, c_, preference, most_algorithms);
 }
 
 void LtGemm::launch(const GemmBuffers& buffers, const Buffer& workspace, int algorithm) const {

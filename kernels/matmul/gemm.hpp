@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernels/blas/cublas.hpp"
+#include "kernels/blas/cublaslt.hpp"
 #include "kernels/matmul/matmul.hpp"
 
 namespace gpuconform::kernels {
@@ -31,14 +31,12 @@ class LtGemm {
   static constexpr std::size_t workspace_bytes = 32 << 20;
 
  private:
-  using MatrixLayout = Owned<cublasLtMatrixLayout_t, cublasStatus_t>;
-
   Context* context_;
   reference::GemmProblem product_;
-  Owned<cublasLtMatmulDesc_t, cublasStatus_t> description_;
-  MatrixLayout a_;
-  MatrixLayout b_;
-  MatrixLayout c_;
+  LtDescription description_;
+  LtLayout a_;
+  LtLayout b_;
+  LtLayout c_;
   std::vector<cublasLtMatmulHeuristicResult_t> algorithms_;
 };
 

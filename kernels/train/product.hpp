@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "kernels/blas/cublas.hpp"
+#include "kernels/blas/cublaslt.hpp"
 #include "kernels/train/operators.hpp"
 
 namespace gpuconform::kernels {
@@ -17,16 +17,14 @@ class StageProduct {
   [[nodiscard]] std::string algorithm() const;
 
  private:
-  using MatrixLayout = Owned<cublasLtMatrixLayout_t, cublasStatus_t>;
-
   Context& context_;
   reference::train::Product product_;
   StageArguments arguments_;
   const Buffer& workspace_;
-  Owned<cublasLtMatmulDesc_t, cublasStatus_t> description_;
-  MatrixLayout a_;
-  MatrixLayout b_;
-  MatrixLayout c_;
+  LtDescription description_;
+  LtLayout a_;
+  LtLayout b_;
+  LtLayout c_;
   cublasLtMatmulHeuristicResult_t choice_{};
 };
 
