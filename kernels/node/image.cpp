@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 // Reports get shared and compared, so only the settings that bear on speed or on devices keep their values.
 constexpr std::array settings_of_interest{
     "iommu", "pci",         "nvidia", "nouveau",  "blacklist", "numa",    "huge",
-    "idle",  "cstate",      "pstate", "isolcpus", "nohz",      "acpi",    "smt",
+    "idle",  "cstate",      "pstate", "isolcpus", "nohz",      "acpi",    "nosmt",
     "memhp", "mitigations", "cgroup", "preempt",  "init_on",   "selinux", "lockdown"};
 
 std::string without_private_values(const std::string& command_line) {

@@ -206,7 +206,9 @@ TEST_CASE("The image is recorded without what names this node or is secret") {
   const Scratch root;
   root.write("etc/os-release", "NAME=\"Rocky Linux\"\nPRETTY_NAME=\"Rocky Linux 8.10 (Green Obsidian)\"\n");
   root.write("proc/sys/kernel/osrelease", "4.18.0-553.el8_10.x86_64\n");
-  root.write("proc/cmdline", "root=UUID=12ab ro iommu=pt token=\"top secret\" ip=10.0.0.7 pci=realloc=off\n");
+  root.write("proc/cmdline",
+             "root=UUID=12ab ro iommu=pt token=\"top secret\" ip=10.0.0.7 pci=realloc=off "
+             "nosmt=force smtp_password=x\n");
   root.write("proc/cpuinfo",
              "model\t\t: 143\nmodel name\t: Intel(R) Xeon(R) Platinum 8480C\nflags\t\t: fpu hypervisor\n");
   root.write("sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c",
@@ -215,7 +217,7 @@ TEST_CASE("The image is recorded without what names this node or is secret") {
   kernels::read_image(host, root.path());
   CHECK(host.os == "Rocky Linux 8.10 (Green Obsidian)");
   CHECK(host.kernel == "4.18.0-553.el8_10.x86_64");
-  CHECK(host.kernel_command_line == "root ro iommu=pt token ip pci=realloc=off");
+  CHECK(host.kernel_command_line == "root ro iommu=pt token ip pci=realloc=off nosmt=force smtp_password");
   CHECK(host.cpu == "Intel(R) Xeon(R) Platinum 8480C");
   CHECK(host.virtual_machine == true);
   CHECK(host.secure_boot == true);
