@@ -10,6 +10,9 @@
 #include <mutex>
 #include <thread>
 
+#include "support/process.hpp"
+#include "support/text.hpp"
+
 namespace gpuconform::kernels {
 namespace {
 
@@ -36,9 +39,8 @@ void read_log(const std::string& path, bool verbose) {
 void start_listening() {
   std::array<int, 2> ends{};  // open for as long as the process, like NCCL's own log
   if (std::getenv("NCCL_DEBUG_FILE") != nullptr || pipe2(ends.data(), O_CLOEXEC) != 0) return;
-  const char* level = std::getenv("NCCL_DEBUG");
-  const bool verbose =
-      level != nullptr && (std::string_view(level) == "INFO" || std::string_view(level) == "TRACE");
+  const std::string level = lower_case(environment_variable("NCCL_DEBUG"));  // NCCL ignores the case
+  const bool verbose = level == "info" || level == "trace";
   std::thread(read_log, "/proc/self/fd/" + std::to_string(ends[0]), verbose).detach();
   setenv("NCCL_DEBUG_FILE", ("/proc/self/fd/" + std::to_string(ends[1])).c_str(), 1);
   setenv("NCCL_DEBUG", "INFO", verbose ? 0 : 1);
