@@ -44,7 +44,7 @@ void count_gpu_files(results::Host& host, const fs::path& root) {
     // A cgroup's rules apply to this test too, and unlike opening the device it does not wake the GPU.
     if (faccessat(AT_FDCWD, (root / "dev" / name).c_str(), R_OK | W_OK, AT_EACCESS) == 0) ++*host.gpu_files;
   }
-  host.gpus_withheld = host.gpu_files == 0 && (any || !fs::exists(root / "dev/nvidiactl"));
+  host.gpus_withheld = host.gpu_files == 0 && (any || !is_there(root / "dev/nvidiactl"));
 }
 
 std::string iommu_mode(const fs::path& device) {
@@ -78,8 +78,7 @@ void read_daemons(results::Driver& driver, const fs::path& root) {
 }  // namespace
 
 bool mps_serves_another(const fs::path& root, const fs::path& pipe_folder, unsigned user) {
-  std::error_code ignored;
-  if (!fs::exists(pipe_folder / "control", ignored)) return false;
+  if (!is_there(pipe_folder / "control")) return false;
   return std::ranges::any_of(entries_of(root / "proc"), [&](const fs::path& process) {
     // Its comm is cut short to that of the daemon.
     if (!first_line(process / "comm").starts_with("nvidia-cuda-mps") ||
@@ -139,7 +138,7 @@ void read_host(results::Host& host, const fs::path& root) {
   if (rlimit locked{}; getrlimit(RLIMIT_MEMLOCK, &locked) == 0)
     host.memlock_kib =
         locked.rlim_cur == RLIM_INFINITY ? -1 : static_cast<std::int64_t>(locked.rlim_cur >> 10);
-  if (!fs::exists(root / "sys/class/net", unknown)) return;
+  if (!is_there(root / "sys/class/net")) return;
   host.interfaces = names_in(root / "sys/class/net");
   read_rdma(host, root);
 }
@@ -157,10 +156,8 @@ std::vector<results::OtherToolkit> find_other_toolkits(const std::string& search
   for (std::string folder; std::getline(folders, folder, ':');) {
     const auto holds = [&](int major) {
       return std::ranges::any_of(
-          std::array{"libcublas.so.", "libcudart.so.", "libnvrtc.so."}, [&](const char* name) {
-            std::error_code ignored;
-            return fs::exists(fs::path(folder) / (name + std::to_string(major)), ignored);
-          });
+          std::array{"libcublas.so.", "libcudart.so.", "libnvrtc.so."},
+          [&](const char* name) { return is_there(fs::path(folder) / (name + std::to_string(major))); });
     };
     if (holds(cuda_major)) break;  // the user's own job would stop looking here too
     for (int major = oldest; major < cuda_major + 5; ++major) {

@@ -145,8 +145,8 @@ results::Counters Nvml::counters(const results::Gpu& gpu) const {
 }
 
 Reading Nvml::read(const std::string& uuid) const {
-  nvmlDevice_t device{};
-  if (NVML(nvmlDeviceGetHandleByUUID)(uuid.c_str(), &device) != NVML_SUCCESS) return {};
+  nvmlDevice_t device = device_of(uuid).value_or(nullptr);
+  if (device == nullptr) return {};
   const auto milliwatts = ask<double>(NVML(nvmlDeviceGetPowerUsage), device);
   return {ask<int>(NVML(nvmlDeviceGetClockInfo), device, NVML_CLOCK_SM),
           ask<int>(NVML(nvmlDeviceGetClockInfo), device, NVML_CLOCK_MEM),
