@@ -33,9 +33,9 @@ void add(const std::string& name,
   benchmark::RegisterBenchmark(name.c_str(), guarded)->Iterations(1)->Unit(benchmark::kSecond);
 }
 
-std::string run_beside(const std::vector<std::string>& channel, const std::string& program,
+std::string run_beside(const std::vector<std::string>& launcher, const std::string& program,
                        const std::vector<std::string>& arguments) {
-  Command command{channel};
+  Command command{launcher};
   command.arguments.push_back(std::filesystem::read_symlink("/proc/self/exe").replace_filename(program));
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   Process process(command);

@@ -18,8 +18,9 @@ const kernels::Device& gpu();
 void add(const std::string& name,
          const std::function<void(benchmark::UserCounters&, harness::Outcome&)>& body);
 
-// Runs a program that stands beside this one, and returns the end of its output.
-std::string run_beside(const std::vector<std::string>& channel, const std::string& program,
+// Runs a program that stands beside this one, behind the words of `launcher`, and returns the end of its
+// output.
+std::string run_beside(const std::vector<std::string>& launcher, const std::string& program,
                        const std::vector<std::string>& arguments);
 
 // The number that a script beside this program prints, under the python3 on PATH.

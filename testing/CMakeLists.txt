@@ -55,7 +55,7 @@ if(GPUCONFORM_CUDA)
   add_executable(rig rig/rig.cpp faults/train_on_gpu.cpp)
   target_link_libraries(rig PRIVATE application suites gpuconform_faults test_training)
   target_precompile_headers(rig REUSE_FROM precompiled)
-  
+
   gpuconform_tests(rig_tests LABEL gpu USES sessions SOURCES rig/rig_test.cpp)
   add_dependencies(rig_tests rig gpuconform)
 

@@ -6,7 +6,7 @@
 // What the builders of scripts share.
 namespace gpuconform::kernels {
 
-// CUDA 12's headers lack these.
+// CUDA 12's headers lack this.
 inline const Argument eager_emulation("CUBLAS_EMULATION_STRATEGY_EAGER", 2);
 
 Argument operation_argument(reference::Op op);
