@@ -76,15 +76,21 @@ std::vector<Yardstick> yardsticks_of(Python& python, const Evaluation& exact) {
   return all;
 }
 
-// In words, for each output that is wrong.
-std::map<std::string, std::string> misses(const std::vector<Yardstick>& yardsticks, const Values& errors,
-                                          double n) {
-  std::map<std::string, std::string> found;
+// In words, by the output's name.
+struct Misses {
+  std::map<std::string, std::string> doubtful;  // beyond the limit at order 1
+  std::map<std::string, std::string> wrong;     // those of them that the inputs' order does not excuse
+};
+
+Misses misses(const std::vector<Yardstick>& yardsticks, const Values& errors, double order) {
+  Misses found;
   for (std::size_t i = 0; i < errors.size(); ++i) {
     const Yardstick& y = yardsticks[i];
-    if (y.rejects(errors[i], n))
-      found[y.name] = format("{} has a relative error of {}, where the CPU in the same precision has {}",
-                             y.name, rounded(y.relative(errors[i])), rounded(y.relative(y.natural)));
+    if (!y.rejects(errors[i], 1)) continue;
+    found.doubtful[y.name] =
+        format("{} has a relative error of {}, where the CPU in the same precision has {}", y.name,
+               rounded(y.relative(errors[i])), rounded(y.relative(y.natural)));
+    if (y.rejects(errors[i], order)) found.wrong[y.name] = found.doubtful[y.name];
   }
   return found;
 }
@@ -132,29 +138,32 @@ void try_function(Python& python, const std::string& framework, const std::strin
                   {"natural_error", rounded(yardsticks[i].relative(yardsticks[i].natural))}});
   }
 
-  // Atomics may add in any order, so a wrong answer is told from another only by which outputs are wrong.
-  const auto usual = misses(yardsticks, errors, 1);
-  const Values at_best = usual.empty() ? errors : distances(exact, python.evaluate(device, "highest"));
-  const auto wrong = misses(yardsticks, at_best, exact.longest_axis);
+  const Misses as_set = misses(yardsticks, errors, exact.longest_axis);
+  const Misses at_best =
+      as_set.doubtful.empty()
+          ? as_set
+          : misses(yardsticks, distances(exact, python.evaluate(device, "highest")), exact.longest_axis);
   Outcome found;
   std::string names;
   found.pass(format("value and gradient are within {} of the CPU's float64; first call {}, then {} ms",
                     rounded(worst), seconds_text(tested.seconds.front()),
                     rounded(outcome.value("cached_call"))));
-  for (const auto& [name, words] : wrong) {
+  // Atomics may add in any order, so a wrong answer is told from another only by which outputs are wrong.
+  for (const auto& [name, words] : at_best.wrong) {
     found.fail("wrong value", words);
     names += name;
   }
   outcome.add({"the user's function", hash_of(names), found.result()});
-  if (!wrong.empty()) return;
-  if (!usual.empty() &&
-      (misses(yardsticks, at_best, 1).empty() || !misses(yardsticks, errors, exact.longest_axis).empty())) {
-    outcome.warn("precision",
-                 usual.begin()->second + ", since float32 products use tf32; without that it is right",
-                 framework == "jax" ? "Set JAX_DEFAULT_MATMUL_PRECISION=highest."
-                                    : "Set torch.backends.cudnn.allow_tf32 = False, and "
-                                      "torch.set_float32_matmul_precision('highest').",
-                 Cause::environment);
+  if (!at_best.wrong.empty()) return;
+  const bool highest_ends_doubt = !as_set.doubtful.empty() && at_best.doubtful.empty();
+  if (highest_ends_doubt || !as_set.wrong.empty()) {
+    outcome.warn(
+        "precision",
+        as_set.doubtful.begin()->second + ", since float32 products use tf32; without that it is right",
+        framework == "jax" ? "Set JAX_DEFAULT_MATMUL_PRECISION=highest."
+                           : "Set torch.backends.cudnn.allow_tf32 = False, and "
+                             "torch.set_float32_matmul_precision('highest').",
+        Cause::environment);
   }
   for (const Yardstick& yardstick : yardsticks) tell_trouble(yardstick, outcome);
 }
