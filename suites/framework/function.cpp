@@ -3,6 +3,7 @@
 #include "suites/framework/function.hpp"
 
 #include "reference/eigh/judge.hpp"
+#include "suites/framework/judgement.hpp"
 #include "support/hash.hpp"
 
 namespace gpuconform::suites {
@@ -110,19 +111,11 @@ void tell_trouble(const Yardstick& y, Outcome& outcome) {
   }
 }
 
-void record_times(const Values& seconds, Outcome& outcome) {
-  outcome.measure({speed_class::compiling.threshold, results::Bottleneck::host},
-                  {"first_call", "s", Better::lower, seconds.at(0)});
-  Values milliseconds(seconds.begin() + 1, seconds.end());
-  for (double& time : milliseconds) time *= 1e3;
-  outcome.measure(speed_class::launches, results::sampled("cached_call", "ms", Better::lower, milliseconds));
-}
-
 }  // namespace
 
 void try_function(Python& python, const std::string& framework, const std::string& device, Outcome& outcome) {
   const Evaluation tested = python.evaluate(device, "own", 0, timed_calls);
-  record_times(tested.seconds, outcome);
+  record_call_times(tested.seconds, outcome);
   const Evaluation exact = python.evaluate("cpu", "float64");
   const std::vector<Yardstick> yardsticks = yardsticks_of(python, exact);
   const Values again = distances(exact, python.evaluate("cpu", "float64"));

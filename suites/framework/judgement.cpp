@@ -55,6 +55,14 @@ reference::ScfProblem problem_of(Loop loop, std::int64_t batch, std::uint64_t se
 
 }  // namespace
 
+void record_call_times(const Values& seconds, Outcome& outcome) {
+  outcome.measure({speed_class::compiling.threshold, results::Bottleneck::host},
+                  {"first_call", "s", Better::lower, seconds.at(0)});
+  Values milliseconds(seconds.begin() + 1, seconds.end());
+  for (double& time : milliseconds) time *= 1e3;
+  outcome.measure(speed_class::launches, results::sampled("cached_call", "ms", Better::lower, milliseconds));
+}
+
 void try_kernels(const FrameworkCase& asked, Outcome& outcome) {
   Values values(sum_length);
   Values squares;
@@ -108,12 +116,8 @@ void try_loop(const FrameworkCase& asked, Loop loop, Outcome& outcome) {
   const reference::ScfJudge expected(problem, fp64_epsilon);
   for (const Values& gradient : answer.gradients)
     outcome.at_most("gradient_error", expected.gradient_error(gradient), expected.gradient_bound());
-  outcome.measure({speed_class::compiling.threshold, results::Bottleneck::host},
-                  {"first_call", "s", Better::lower, answer.seconds.front()});
+  record_call_times(answer.seconds, outcome);
   judge_compile_time(answer.seconds.front(), "the first call", outcome);
-  Values milliseconds(answer.seconds.begin() + 1, answer.seconds.end());
-  for (double& time : milliseconds) time *= 1e3;
-  outcome.measure(speed_class::launches, results::sampled("cached_call", "ms", Better::lower, milliseconds));
   outcome.pass(format("first call {}, then {} ms; gradient within {} of the CPU's",
                       seconds_text(answer.seconds.front()), rounded(outcome.value("cached_call")),
                       rounded(outcome.value("gradient_error"))));

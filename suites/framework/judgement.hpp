@@ -13,6 +13,9 @@ struct FrameworkCase {
   std::uint64_t seed = 1;
 };
 
+// As first_call, which includes compiling, and cached_call.
+void record_call_times(const Python::Values& seconds, Outcome& outcome);
+
 void try_kernels(const FrameworkCase& asked, Outcome& outcome);
 void try_precision(const FrameworkCase& asked, Outcome& outcome);
 void try_loop(const FrameworkCase& asked, reference::Loop loop, Outcome& outcome);
