@@ -148,5 +148,13 @@ TEST_CASE("Real frameworks on the CPU pass every trial") {
     CHECK(status_of([&](Outcome& outcome) { try_loop(asked, loop, outcome); }) == Status::pass);
 }
 
+TEST_CASE("Real frameworks: JAX has float64 again after an operator's script has turned it off") {
+  Python python = testing::python_on_cpu();
+  const std::vector<Python::Values> square{{0.1 * 0.1}};
+  CHECK(python.squares("jax", {0.1}) == square);
+  python.outputs_of("import jax\njax.config.update('jax_enable_x64', False)\noutputs = []");
+  CHECK(python.squares("jax", {0.1}) == square);
+}
+
 }  // namespace
 }  // namespace gpuconform::suites

@@ -93,6 +93,7 @@ def gradient(framework: str, problem: dict[str, Any], device: int, calls: int) -
 
 
 def run_script(script: str, file: str) -> bool:
+    started.cache_clear()  # a script may turn JAX's float64 off, so later tasks must set it again
     names: dict[str, Any] = {}
     exec(script, names)
     with open(file, "wb") as values:
