@@ -11,29 +11,39 @@
 namespace gpuconform::suites {
 namespace {
 
+bool is_in_word(unsigned char letter) { return std::isalnum(letter) != 0; }
+
 // " nvidia a100 sxm4 40gb ".
-std::string words_of(std::string_view name) {
-  constexpr std::size_t longest_name = 100;
-  const auto is_letter = [](unsigned char letter) { return std::isalnum(letter) != 0; };
-  std::string words = lower_case(name.substr(0, longest_name));
-  // nvidia-smi's table may cut A100 to "A10...".
-  if (words.ends_with("...")) {
-    words.resize(words.size() - 3);
-    while (!words.empty() && is_letter(words.back())) words.pop_back();
-  }
-  std::ranges::replace_if(words, [&](char letter) { return !is_letter(letter); }, ' ');
+std::string as_words(std::string_view name) {
+  std::string words = lower_case(name);
+  std::ranges::replace_if(words, [](char letter) { return !is_in_word(letter); }, ' ');
   return ' ' + words + ' ';
 }
 
-bool has_word(const results::Gpu& gpu, const char* word) {
-  return words_of(gpu.name).find(format(" {} ", word)) != std::string::npos;
+std::string words_of(const results::Gpu& gpu) {
+  constexpr std::size_t longest_name = 100;
+  std::string_view name = std::string_view(gpu.name).substr(0, longest_name);
+  // nvidia-smi's table may cut A100 to "A10...".
+  if (name.ends_with("...")) {
+    name.remove_suffix(3);
+    while (!name.empty() && is_in_word(name.back())) name.remove_suffix(1);
+  }
+  return as_words(name);
+}
+
+bool has_words(const results::Gpu& gpu, std::string_view words) {
+  return words_of(gpu).find(as_words(trim(words))) != std::string::npos;
 }
 
 }  // namespace
 
+bool is_named(const results::Gpu& gpu, std::span<const std::string> names) {
+  return std::ranges::any_of(names, [&](const std::string& name) { return has_words(gpu, name); });
+}
+
 const GpuModel& model_of(const results::Gpu& gpu) {
   static const GpuModel unlisted;
-  const std::string words = words_of(gpu.name);
+  const std::string words = words_of(gpu);
   const auto& models = compatibility().models;
   const auto found = std::ranges::find_if(models, [&](const GpuModel& model) {
     return std::ranges::any_of(model.names, [&](const std::string& name) {
@@ -51,10 +61,10 @@ std::vector<const results::Gpu*> siblings_of(const results::Gpu& gpu, const resu
   return siblings;
 }
 
-bool is_laptop(const results::Gpu& gpu) { return has_word(gpu, "laptop") || has_word(gpu, "design"); }
+bool is_laptop(const results::Gpu& gpu) { return has_words(gpu, "laptop") || has_words(gpu, "design"); }
 
 bool is_consumer(const results::Gpu& gpu) {
-  return has_word(gpu, "geforce") || has_word(gpu, "titan") || is_laptop(gpu);
+  return has_words(gpu, "geforce") || has_words(gpu, "titan") || is_laptop(gpu);
 }
 
 std::optional<bool> is_virtual(const results::Gpu& gpu, const results::Node& node) {

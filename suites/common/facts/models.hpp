@@ -1,11 +1,15 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "suites/common/facts/compatibility.hpp"
 
 // What a GPU's name says about it.
 namespace gpuconform::suites {
+
+// Whether the GPU's name has one of these as whole words, in any case. An H200 is no H20, and no GH200.
+bool is_named(const results::Gpu& gpu, std::span<const std::string> names);
 
 // A card of capability 0 if the name is not listed.
 const GpuModel& model_of(const results::Gpu& gpu);

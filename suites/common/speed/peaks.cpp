@@ -1,11 +1,11 @@
 #include "suites/common/speed/peaks.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <vector>
 
 #include "suites/common/embedded.hpp"
+#include "suites/common/facts/models.hpp"
 #include "suites/common/speed/measurement.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -49,20 +49,7 @@ Architecture architecture_of(const results::Gpu& gpu) {
   return {};
 }
 
-// " a100 sxm4 40gb ".
-std::string as_words(const std::string& name) {
-  std::string words = lower_case(trim(name));
-  std::ranges::replace_if(words, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
-  return format(" {} ", words);
-}
-
 }  // namespace
-
-bool is_named(const results::Gpu& gpu, std::span<const std::string> names) {
-  return std::ranges::any_of(names, [&](const std::string& name) {
-    return as_words(gpu.name).find(as_words(name)) != std::string::npos;
-  });
-}
 
 std::optional<Peak> peak_of(const results::Gpu& gpu, const std::string& work) {
   Peak peak;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 
 #include "results/node.hpp"
@@ -18,8 +17,5 @@ struct Peak {
 
 // Absent if the architecture or the GPU's facts are unknown.
 std::optional<Peak> peak_of(const results::Gpu& gpu, const std::string& work);
-
-// Whether the GPU's name has one of these as whole words, in any case. An H200 is no H20, and no GH200.
-bool is_named(const results::Gpu& gpu, std::span<const std::string> names);
 
 }  // namespace gpuconform::suites

@@ -7,7 +7,7 @@
 #include "kernels/eigh/eigh.hpp"
 #include "reference/matmul/problem.hpp"
 #include "suites/common/embedded.hpp"
-#include "suites/common/speed/peaks.hpp"
+#include "suites/common/facts/models.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

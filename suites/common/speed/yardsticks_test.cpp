@@ -6,6 +6,7 @@
 #include "results/policy/siblings.hpp"
 #include "results/store.hpp"
 #include "suites/common/embedded.hpp"
+#include "suites/common/facts/models.hpp"
 #include "suites/common/speed/peaks.hpp"
 #include "suites/common/speed/speed.hpp"
 #include "suites/memory/link.hpp"
