@@ -9,6 +9,7 @@
 #include "suites/burn/sampler.hpp"
 #include "suites/burn/timeline.hpp"
 #include "suites/common/speed/speed.hpp"
+#include "suites/matmul/setup.hpp"
 
 namespace gpuconform::suites {
 namespace {
@@ -20,8 +21,7 @@ using reference::GemmProblem;
 constexpr double least_judged_round_s = 1;
 
 std::string name_of(const GemmProblem& product) {
-  return format("{}{}", reference::format_names.at(static_cast<std::size_t>(product.format)),
-                product.on_cuda_cores ? "_cores" : "");
+  return format("{}{}", format_name(product), product.on_cuda_cores ? "_cores" : "");
 }
 
 // Of one product's turns.

@@ -13,6 +13,10 @@ constexpr const char* lt_route = "by cuBLASLt alone";
 
 Format format_of(const Request& request) { return named<Format>(reference::format_names, request.variant()); }
 
+std::string_view format_name(const GemmProblem& product) {
+  return reference::format_names.at(static_cast<std::size_t>(product.format));
+}
+
 std::string why_unsupported(const Case& c, Format wanted) {
   const int capability = results::capability_of(c.gpu().arch).value();
   const int first = kernels::first_capability(wanted);
@@ -65,8 +69,7 @@ Cost cost_of(const GemmProblem& product, int copies) {
 }
 
 std::string case_text(const GemmProblem& product, std::string_view how) {
-  return format("{} {} inputs {} seed {} {}",
-                reference::format_names.at(static_cast<std::size_t>(product.format)), describe(product),
+  return format("{} {} inputs {} seed {} {}", format_name(product), describe(product),
                 static_cast<int>(product.inputs), product.seed, how);
 }
 

@@ -7,6 +7,7 @@
 namespace gpuconform::suites {
 
 reference::Format format_of(const Request& request);
+std::string_view format_name(const reference::GemmProblem& product);
 
 std::string gpu_has_format(const Case& c);
 // Why this GPU, with this cuBLAS, cannot multiply in that format, or nothing.

@@ -12,10 +12,6 @@ using Iteration = kernels::GemmLoop::Iteration;
 
 namespace {
 
-std::string_view format_name(const reference::GemmProblem& product) {
-  return reference::format_names.at(static_cast<std::size_t>(product.format));
-}
-
 Judgement judge_golden(const Case& c, const reference::GemmProblem& product, int algorithm,
                        reference::Bytes output, std::uint64_t gpu_digest, reference::Bytes unscaled) {
   const std::uint64_t digest = reference::digest(output);
