@@ -56,8 +56,7 @@ void collect_frameworks(results::Node& node, const std::function<void()>& publis
       add_libraries(node, libraries_to_be_loaded(node, framework.name));
     }
   }
-  for (results::Compiler& compiler : node.compilers)
-    compiler.chosen_by_xla = &compiler == xla_choice(node, compiler.name);
+  mark_xla_choices(node);
 }
 
 }  // namespace gpuconform::suites

@@ -89,8 +89,7 @@ void collect_compilers(Node& node, const std::function<void()>& publish) {
   const Stopwatch waited;
   for (auto compiler = node.compilers.begin(); Process & asking : askings)
     take_answer(asking, answer_limit_s - waited.seconds(), *compiler++);
-  for (results::Compiler& compiler : node.compilers)
-    compiler.chosen_by_xla = &compiler == xla_choice(node, compiler.name);
+  mark_xla_choices(node);
 }
 
 }  // namespace gpuconform::suites

@@ -117,6 +117,11 @@ const Compiler* xla_choice(const Node& node, std::string_view name) {
   return first == node.compilers.end() || !is_candidate(*first) ? nullptr : &*first;
 }
 
+void mark_xla_choices(Node& node) {
+  for (Compiler& compiler : node.compilers)
+    compiler.chosen_by_xla = &compiler == xla_choice(node, compiler.name);
+}
+
 bool is_best_kept(const Case& c, const Compiler& current) {
   const auto version = Version::parse(current.version);
   const auto driver = driver_cuda(c.node);

@@ -13,6 +13,8 @@ std::filesystem::path xla_data_folder(const Node& node);
 // The ptxas or nvlink that XLA would run, or if it would refuse them all the first that it tries. Null if
 // none.
 const results::Compiler* xla_choice(const Node& node, std::string_view name);
+// Sets `chosen_by_xla` of every compiler.
+void mark_xla_choices(Node& node);
 
 // Current JAX needs a recent wheel, and does not mind if that is newer than the driver.
 bool is_best_kept(const Case& c, const results::Compiler& current);
