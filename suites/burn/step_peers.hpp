@@ -14,7 +14,6 @@ class Peers {
   // GPUs of one `likeness` must give the same bits.
   Peers(const Case& c, std::uint64_t likeness) : c_(c), likeness_(likeness), are_there_(c.ranks() > 1) {}
 
-  [[nodiscard]] bool are_there() const { return are_there_; }
   // Runs something that all of them must run.
   void together(const std::function<void()>& work);
 

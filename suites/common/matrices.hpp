@@ -22,6 +22,7 @@ Matrices read_matrices(const std::filesystem::path& path, Symmetry symmetry = Sy
 
 reference::Element holding_both(reference::Element a, reference::Element b);
 
+// The members must be square.
 std::string to_npy(const Matrices& matrices);
 
 }  // namespace gpuconform::suites
