@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "results/policy/confounding.hpp"
 #include "support/text.hpp"
 
 namespace gpuconform::results {
@@ -139,6 +140,8 @@ bool sees_only_some_gpus(const Node& node) {
 }
 
 bool ran_on_busy_gpu(const Result& result, const Node& node) {
+  if (std::ranges::count(result.confounders, std::string_view(shared_gpu_reason), &Confounder::reason) > 0)
+    return true;
   return std::ranges::any_of(result.devices, [&](int index) {
     const Gpu* gpu = find_gpu(node, index);
     return gpu != nullptr && is_busy(*gpu);

@@ -164,13 +164,18 @@ std::vector<const FleetEntry*> Fleet::by_drift() const {
 std::string Fleet::hosts_to_drain() const {
   auto hosts =
       hosts_with(unhealthy, [](const UnhealthyNode& node) { return node.cause && drains(*node.cause); });
-  for (const FleetEntry& entry : slow) hosts.push_back(entry.host);
+  for (const FleetEntry& entry : slow) {
+    if (drains(entry.cause_of_slowness())) hosts.push_back(entry.host);
+  }
   return hostlist(hosts);
 }
 
 std::string Fleet::software_hosts() const {
   auto hosts =
       hosts_with(unhealthy, [](const UnhealthyNode& node) { return node.cause && !drains(*node.cause); });
+  for (const FleetEntry& entry : slow) {
+    if (!drains(entry.cause_of_slowness())) hosts.push_back(entry.host);
+  }
   for (const SlowStack& stack : slow_stacks)
     hosts.insert(hosts.end(), stack.hosts.begin(), stack.hosts.end());
   return hostlist(hosts);

@@ -166,8 +166,13 @@ struct FleetEntry : Place {
   Status status = Status::skip;     // its worst
   bool has_odd_stack = false;
   std::size_t slow_speeds = 0;
-  std::optional<Ranking> ranking;  // its worst
-  std::optional<Drift> drift;      // its worst
+  std::size_t held_back_speeds = 0;  // those of them that a setting holds down, which most others lack
+  std::optional<Ranking> ranking;    // its worst
+  std::optional<Drift> drift;        // its worst
+
+  [[nodiscard]] Cause cause_of_slowness() const {
+    return held_back_speeds == slow_speeds ? Cause::environment : Cause::undecided;
+  }
 };
 
 // A finding in one line.

@@ -102,6 +102,10 @@ void PeerRanking::rank(std::uint32_t quantity, const std::vector<const Candidate
   }
   const double deviation = std::max(robust_deviation(values), sensitivity.run_noise);
   const double least_loss = std::max(sensitivity.threshold, bar_ * deviation);
+  // A limit that a site sets on all GPUs explains no difference between them.
+  const bool most_are_held_back =
+      2 * std::ranges::count_if(group, [](const Candidate* one) { return one->reading.is_held_back; }) >
+      std::ssize(group);
 
   for (const Candidate* candidate : group) {
     if (!candidate->is_judged) continue;
@@ -112,6 +116,7 @@ void PeerRanking::rank(std::uint32_t quantity, const std::vector<const Candidate
     FleetEntry& entry = fleet.entries[candidate->entry];
     Tally& tally = tallies_[candidate->entry];
     entry.slow_speeds += is_slow ? 1 : 0;
+    entry.held_back_speeds += is_slow && reading.is_held_back && !most_are_held_back ? 1 : 0;
     tally.is_sure =
         tally.is_sure || (is_slow && (!is_erratic(sensitivity) || loss >= 2 * sensitivity.threshold ||
                                       candidate->lasting >= usual + least_loss));

@@ -20,7 +20,7 @@ std::vector<SpeedSeries> series_of(const Subject& subject, const History& histor
       // A copy of a report is no second reading.
       std::vector<Reading>& readings = all[place].readings;
       if (!readings.empty() && readings.back().run->job == run->job) readings.pop_back();
-      readings.push_back({run, speed.log_cost, speed.seconds});
+      readings.push_back({run, speed.log_cost, speed.seconds, speed.is_held_back});
     }
   }
   return all;

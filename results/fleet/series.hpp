@@ -11,6 +11,7 @@ struct Reading {
   const Run* run = nullptr;
   float log_cost = 0;
   std::uint16_t seconds = 0;  // of a burn
+  bool is_held_back = false;
 };
 
 // One speed of one GPU or node, oldest first.

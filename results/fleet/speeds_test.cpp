@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "results/fleet/fleet.hpp"
+#include "results/policy/confounding.hpp"
 #include "testing/invented_reports.hpp"
 #include "testing/matchers.hpp"
 #include "testing/month.hpp"
@@ -140,6 +141,33 @@ TEST_CASE("Healthy fleets with the noise of the recorded runs raise no alarm") {
   CAPTURE(nights);
   CHECK(testing::RecordedFleet("healthy/h100_quick_01.json", 1).alarms_of_fleet(100, nights, 20) <= 1);
   CHECK(testing::RecordedFleet("h100_stress.json", 8).alarms_of_fleet(6, nights, 20) <= 1);
+}
+
+TEST_CASE("A GPU is not drained for what a setting costs it, unless the others have that setting too") {
+  const int limited = GENERATE(1, 6);
+  Month month(6, 1);
+  for (int node = 0; node < limited; ++node) {
+    testing::edit(month.at(node, 1), "matmul.throughput", [](Result& result) {
+      result.confounders = {
+          {Confounder::Effect::warn_only, "its power limit is lowered", Cause::environment}};
+    });
+  }
+  scale(month.at(0, 1), "matmul.throughput", 0.7);
+  CHECK(month.drained() == (limited == 1 ? "" : "gpu0"));
+  CHECK(month.judged().software_hosts() == (limited == 1 ? "gpu0" : ""));
+
+  scale(month.at(0, 1), "memory.bandwidth", 0.7);
+  CHECK(month.drained() == "gpu0");
+}
+
+TEST_CASE("A speed that another process had a part in is left out") {
+  Month month(6, 1);
+  scale(month.at(0, 1), "matmul.throughput", 0.7);
+  REQUIRE(month.drained() == "gpu0");
+  testing::edit(month.at(0, 1), "matmul.throughput", [](Result& result) {
+    result.confounders = {{Confounder::Effect::not_judged, shared_gpu_reason}};
+  });
+  CHECK(month.judged().slow.empty());
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "results/compare/declared.hpp"
 #include "results/compare/thresholds.hpp"
+#include "results/policy/confounding.hpp"
 #include "results/policy/waivers.hpp"
 #include "results/symptoms.hpp"
 #include "support/hash.hpp"
@@ -195,7 +196,11 @@ class Summariser {
   void add_speeds(const WorkKey& work, const Results& results) {
     using Name = std::tuple<std::string_view, std::string_view, Better>;
     std::map<Name, std::uint32_t> indices;
-    std::map<std::pair<std::uint32_t, int>, std::vector<double>> readings;
+    struct Readings {
+      std::vector<double> log_costs;
+      bool are_held_back = false;
+    };
+    std::map<std::pair<std::uint32_t, int>, Readings> readings;
     std::uint16_t seconds = 0;
     for (const Result* result : results) {
       if (result->status == Status::error || result->drawn || result->check != work.check) continue;
@@ -210,14 +215,16 @@ class Summariser {
         }
         const bool its_own = work.gpus == 1 && find_gpu(report_.node, result->devices.front()) != nullptr &&
                              catalogue_.speeds[place->second].bottleneck == Bottleneck::gpu;
-        readings[{place->second, its_own ? result->devices.front() : RunSummary::whole_node}].push_back(
-            log_cost(metric.value, metric.better));
+        Readings& of_place =
+            readings[{place->second, its_own ? result->devices.front() : RunSummary::whole_node}];
+        of_place.log_costs.push_back(log_cost(metric.value, metric.better));
+        of_place.are_held_back = of_place.are_held_back || holdback_of(*result, report_.node);
         seconds = std::max(seconds, seconds_of(*result));
       }
     }
     for (auto& [place, values] : readings) {
-      run_.speeds.push_back({place.first, static_cast<std::int16_t>(place.second), seconds,
-                             static_cast<float>(median(std::move(values)))});
+      run_.speeds.push_back({place.first, values.are_held_back, static_cast<std::int16_t>(place.second),
+                             seconds, static_cast<float>(median(std::move(values.log_costs)))});
     }
   }
 

@@ -66,9 +66,10 @@ struct RunSummary {
   static constexpr int whole_node = -1;
 
   struct Speed {
-    std::uint32_t quantity = 0;  // in the catalogue, and in FleetRuns::quantities once it is there
-    std::int16_t gpu = 0;        // or `whole_node`, for the median of what the host paces
-    std::uint16_t seconds = 0;   // of a burn
+    std::uint32_t quantity : 31 = 0;  // in the catalogue, and in FleetRuns::quantities once it is there
+    bool is_held_back : 1 = false;    // by a setting, such as a lowered power limit
+    std::int16_t gpu = 0;             // or `whole_node`, for the median of what the host paces
+    std::uint16_t seconds = 0;        // of a burn
     float log_cost = 0;
   };
   struct Device {

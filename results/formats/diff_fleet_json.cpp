@@ -223,6 +223,7 @@ void fields(FieldWriter& field, const FleetEntry& entry) {
   fields(field, static_cast<const Place&>(entry));
   field("model", entry.model);
   field("slow_speeds", entry.slow_speeds);
+  field("cause", entry.cause_of_slowness());
   field("worst", entry.ranking);
 }
 

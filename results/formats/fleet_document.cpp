@@ -174,7 +174,8 @@ Section slow_section(const Fleet& fleet) {
     const Ranking& worst = *entry.ranking;
     section.rows.push_back({{entry.host},
                             {gpu_text(entry)},
-                            {measure_text(worst.measure)},
+                            {measure_text(worst.measure) +
+                             (drains(entry.cause_of_slowness()) ? "" : ", held back by a setting")},
                             {value_text(worst.value, worst.measure)},
                             {rounded(worst.median)},
                             {change_text(worst.ratio), Status::fail},

@@ -12,6 +12,7 @@ namespace gpuconform::results {
 constexpr const char* no_peak_reason = "its peak is unknown";
 constexpr const char* no_healthy_rate_reason = "its healthy rate is unknown";
 
+constexpr const char* shared_gpu_reason = "another process used the GPU";
 constexpr const char* set_clocks_reason = "the site has set its clocks";
 
 // Whether its speeds say something about its GPUs.

@@ -16,7 +16,7 @@ std::vector<results::Confounder> confounders(const harness::Case& c, const resul
     if (holds) found.push_back(std::move(confounder));
   };
   add(results::is_busy(gpu), {not_judged, "the GPU is busy"});
-  add(measurement.was_shared, {not_judged, "another process used the GPU"});
+  add(measurement.was_shared, {not_judged, results::shared_gpu_reason});
   add(!measurement.fills_gpu, {not_judged, "the work is too small or too short"});
   if (measurement.work.empty()) return found;
 
