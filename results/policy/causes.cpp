@@ -20,8 +20,13 @@ void adopt(Result& result, Proof proof) {
   result.blamed = std::move(proof.blamed);
 }
 
+struct Wrong {
+  Result* result;
+  bool like_gpus_differ;  // although they have the same libraries
+};
+
 // Returns the results that went wrong, each with what its own evidence proves.
-std::vector<Result*> prove_each(Report& report) {
+std::vector<Wrong> prove_each(Report& report) {
   std::map<std::string, LikeGpus> by_likeness;
   // A suite may run one case twice, and a GPU is no witness for itself.
   std::set<std::tuple<std::string, std::vector<int>, Answer>> counted_once;
@@ -30,7 +35,7 @@ std::vector<Result*> prove_each(Report& report) {
     const Answer answer = answer_of(result);
     if (counted_once.emplace(likeness, result.devices, answer).second) by_likeness[likeness].add(answer);
   }
-  std::vector<Result*> wrong;
+  std::vector<Wrong> wrong;
   for (Result& result : report.results) {
     const std::string likeness = likeness_of(result, report.node);
     const Standing standing =
@@ -39,7 +44,7 @@ std::vector<Result*> prove_each(Report& report) {
       adopt(result, prove(result, standing));
       result.status = Status::fail;
       result.known_as.clear();
-      wrong.push_back(&result);
+      wrong.push_back({&result, standing.kind == Standing::Kind::scattered});
     } else if (result.status == Status::pass && standing.kind == Standing::Kind::odd) {
       adopt(result, {Cause::gpu, standing.words, result.devices});
       result.status = Status::warn;
@@ -51,28 +56,31 @@ std::vector<Result*> prove_each(Report& report) {
 }
 
 // Whether the fault that was proved for one result accounts for another.
-bool explains(const Result& proved, const Result& other) {
+bool explains(const Result& proved, const Wrong& wrong) {
+  const Result& other = *wrong.result;
   if (proved.cause == Cause::gpu || proved.cause == Cause::link) {
     const auto takes_part = [&](int gpu) { return std::ranges::count(other.devices, gpu) > 0; };
     return std::ranges::count_if(proved.blamed, takes_part) >= (proved.cause == Cause::gpu ? 1 : 2);
   }
   return proved.cause == Cause::library && !proved.hard_case && !proved.components.empty() &&
-         other.repeatable == true && !has_wrong_route(other) &&
+         !wrong.like_gpus_differ && other.repeatable == true && !has_wrong_route(other) &&
          answer_of(other).kind == answer_of(proved).kind &&
          std::ranges::count(other.components, proved.components.front()) > 0;
 }
 
 // One fault that fails many checks is one finding.
-void spread(const std::vector<Result*>& wrong) {
+void spread(const std::vector<Wrong>& all) {
   std::vector<const Result*> proved;
-  std::ranges::copy_if(wrong, std::back_inserter(proved),
-                       [](const Result* r) { return r->cause != Cause::undecided; });
+  for (const Wrong& wrong : all) {
+    if (wrong.result->cause != Cause::undecided) proved.push_back(wrong.result);
+  }
   std::ranges::stable_sort(proved, {}, &Result::cause);
-  for (Result* result : wrong) {
+  for (const Wrong& wrong : all) {
+    Result* result = wrong.result;
     // A search meets many defects at once, so each of its findings needs experiments of its own.
     if (result->cause != Cause::undecided || !result->traits.empty()) continue;
     const auto source =
-        std::ranges::find_if(proved, [&](const Result* other) { return explains(*other, *result); });
+        std::ranges::find_if(proved, [&](const Result* other) { return explains(*other, wrong); });
     if (source == proved.end()) continue;
     const Result& first = **source;
     adopt(*result, {first.cause.value_or(Cause::undecided), format("{}, in {}", first.because, first.check),
@@ -139,9 +147,9 @@ bool is_finding(const Result& result) {
 }
 
 void decide_causes(Report& report, std::span<const Defect> defects) {
-  const std::vector<Result*> wrong = prove_each(report);
-  spread(wrong);
-  for (Result* result : wrong) settle(*result, report.node, defects);
+  const std::vector<Wrong> all = prove_each(report);
+  spread(all);
+  for (const Wrong& wrong : all) settle(*wrong.result, report.node, defects);
   for (Result& result : report.results) {
     if (const auto chain = causes_of(result, report.results); !chain.empty() && chain.back()->cause)
       result.cause = chain.back()->cause;

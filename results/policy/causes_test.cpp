@@ -256,5 +256,22 @@ TEST_CASE("Smaller groups blame only with evidence, and say so when everything f
   CHECK(suspects_of(other, untried, right).suspects == std::vector<std::vector<int>>{{0, 1}});
 }
 
+TEST_CASE("One GPU that fails alone says nothing about those that were not tried") {
+  const Experiment::Outcome second = GENERATE(other, untried);
+  const std::vector<Experiment> alone{{Kind::smaller_group, "", {0}, other},
+                                      {Kind::smaller_group, "", {1}, second}};
+  CHECK(find_suspects(alone).all_fail_alone == (second == other));
+}
+
+TEST_CASE_METHOD(Scene, "A library's fault does not account for a check in which like GPUs differ") {
+  run(8);
+  run(8, "scf.damped");
+  for (int gpu = 0; gpu < 8; ++gpu) go_wrong(gpu, {again(same)});
+  for (int gpu = 0; gpu < 5; ++gpu) go_wrong(8 + gpu, {again(same)});
+  decide();
+  CHECK(report.results.at(0).cause == Cause::library);
+  CHECK(report.cause == Cause::undecided);
+}
+
 }  // namespace
 }  // namespace gpuconform::results

@@ -6,6 +6,14 @@
 #include "support/text.hpp"
 
 namespace gpuconform::results {
+namespace {
+
+bool is_untried_gpu(const Experiment& experiment) {
+  return experiment.kind == Experiment::Kind::smaller_group && experiment.devices.size() == 1 &&
+         experiment.outcome == Experiment::Outcome::untried;
+}
+
+}  // namespace
 
 Suspects find_suspects(std::span<const Experiment> experiments) {
   struct PairCounts {
@@ -36,8 +44,11 @@ Suspects find_suspects(std::span<const Experiment> experiments) {
     std::erase_if(failed_pairs,
                   [culprit = gpu](const auto& pair) { return std::ranges::count(pair, culprit) > 0; });
   }
-  if (std::ranges::all_of(counts, [](const auto& entry) { return entry.second.fails_alone; }))
+  if (std::ranges::all_of(counts, [](const auto& entry) { return entry.second.fails_alone; })) {
+    if (std::ranges::any_of(experiments, is_untried_gpu))
+      return {{}, "the GPUs that could be tried fail alone too"};
     return {{}, "every GPU fails alone too, so suspect the software", true};
+  }
   if (found.suspects.size() == counts.size())
     return {{}, "every pair fails too, so suspect the software or the fabric"};
   found.suspects.insert(found.suspects.end(), failed_pairs.begin(), failed_pairs.end());
