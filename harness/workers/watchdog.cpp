@@ -33,9 +33,12 @@ bool Watchdog::expired() {
   const double now_s = silence_.seconds();
   const double interval_s = now_s - last_look_s_;
   if (interval_s < 0.05) return false;
-  // So long a gap between looks means that the whole job was suspended.
+  // After so long a gap between looks the whole job may have been suspended. What came before it still
+  // counts.
   if (interval_s > 5) {
-    restart(limit_s_);
+    unwatched_s_ += interval_s;
+    last_delays_ = delays();
+    last_look_s_ = now_s;
     return false;
   }
   const Delays current = delays();
@@ -43,7 +46,7 @@ bool Watchdog::expired() {
   not_counted_s_ += paging ? interval_s : std::max(current.queued_s - last_delays_.queued_s, 0.0);
   last_delays_ = current;
   last_look_s_ = now_s;
-  return now_s - std::min(not_counted_s_, 9 * limit_s_) > limit_s_;
+  return now_s - unwatched_s_ - std::min(not_counted_s_, 9 * limit_s_) > limit_s_;
 }
 
 }  // namespace gpuconform::harness

@@ -29,6 +29,7 @@ class Watchdog {
   pid_t process_;
   double limit_s_;
   double not_counted_s_ = 0;
+  double unwatched_s_ = 0;
   double last_look_s_ = 0;
   Delays last_delays_;
   Stopwatch silence_;

@@ -320,5 +320,19 @@ TEST_CASE("If the report cannot be written at the end, the results are still pri
   CHECK_THAT(endless.session.err(), mentions("cannot write"));
 }
 
+TEST_CASE("A long gap between a watchdog's looks is not counted, and wipes out nothing before it") {
+  Process silent(Command{{"sleep", "600"}});
+  const auto pause = [](double seconds) {
+    std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+  };
+  Watchdog watchdog(silent.pid(), 0.5);
+  pause(2);
+  REQUIRE(watchdog.expired());
+  pause(5.1);
+  CHECK_FALSE(watchdog.expired());
+  pause(0.06);
+  CHECK(watchdog.expired());
+}
+
 }  // namespace
 }  // namespace gpuconform::harness
