@@ -19,6 +19,14 @@
 namespace gpuconform::harness {
 namespace {
 
+bool is_report(const std::filesystem::path& file) try {
+  if (!std::filesystem::is_regular_file(file)) return false;
+  results::read_report(file);
+  return true;
+} catch (const BadInput&) {
+  return false;
+}
+
 // Standard output, or the file of --output.
 class Destination {
  public:
@@ -33,8 +41,14 @@ class Destination {
 
   void refuse_to_replace(const std::filesystem::path& input) const {
     std::error_code either_is_missing;
-    if (file_ && std::filesystem::equivalent(*file_, input, either_is_missing))
-      throw BadInput(format("--output would replace the report {}", input.string()));
+    if (!file_) return;
+    const auto is_output = [&](const auto& path) {
+      return std::filesystem::equivalent(*file_, path, either_is_missing);
+    };
+    // A folder may hold an earlier output too, which is there to be replaced.
+    if (is_output(input) ||
+        (is_report(*file_) && std::ranges::any_of(results::report_files({input}), is_output)))
+      throw BadInput(format("--output would replace the report {}", file_->string()));
   }
 
   [[nodiscard]] std::string extension() const { return file_ ? lower_case(file_->extension().string()) : ""; }

@@ -106,6 +106,7 @@ TEST_CASE("A fleet takes the hosts to expect, and waivers") {
 TEST_CASE("The commands on reports refuse bad input with its cause") {
   const Stored stored;
   stored.save("r.json", generated_report({}));
+  stored.save("night/r.json", generated_report({}));
   stored.write("empty/notes.txt", "");
   stored.write("newer.json", R"({"schema_version": 2})");
   std::filesystem::resize_file(stored.write("huge.json", "{"), results::largest_report_bytes + 1);
@@ -114,6 +115,8 @@ TEST_CASE("The commands on reports refuse bad input with its cause") {
            {"report @/huge.json", "huge.json is larger than the limit of 64 MiB"},
            {"report @/r.json --format xml", "the nearest is 'html'"},
            {"report @/r.json --output @/r.json", "would replace the report"},
+           {"fleet @/night --output @/night/r.json", "would replace the report"},
+           {"diff @/night @/r.json --output @/night/r.json", "would replace the report"},
            {"report @/r.json --output @/empty", "Is a directory"},
            {"diff @/r.json", "NEW"},
            {"diff @/r.json @/newer.json", "newer.json: schema_version is 2"},
