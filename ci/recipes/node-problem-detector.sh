@@ -7,7 +7,7 @@ output=$("$GPUCONFORM" run --suite smoke --busy skip --expect-gpus "$EXPECT_GPUS
 code=$?
 line=${output##*$'\n'}
 # A fault of the software is no problem of the node.
-((code == 1)) && [[ $line == *", and keep the node. "* ]] && code=2
+((code == 1)) && [[ $output == *", and keep the node. "* ]] && code=2
 [[ $line =~ ^([A-Z]+):.*\(first:\ (.*)\)$ ]] && line="${BASH_REMATCH[1]}: ${BASH_REMATCH[2]}"
 echo "${line:0:80}"
 exit $((code > 1 ? 2 : code))

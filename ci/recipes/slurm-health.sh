@@ -9,7 +9,7 @@
 output=$("$GPUCONFORM" run --suite smoke --busy skip --expect-gpus "$EXPECT_GPUS" --timeout 50s --output "$REPORT" 2>&1)
 code=$?
 line=${output##*$'\n'}
-if ((code == 1)) && [[ $line != *", and keep the node. "* ]]; then
+if ((code == 1)) && [[ $output != *", and keep the node. "* ]]; then
   "$SCONTROL" update "NodeName=${SLURMD_NODENAME:-${HOSTNAME%%.*}}" State=DRAIN "Reason=gpuconform $line"
 elif ((code > 0)); then
   /usr/bin/logger -t gpuconform -- "not drained: $line" 2>/dev/null
