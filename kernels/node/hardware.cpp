@@ -61,7 +61,7 @@ void read_bus(results::Node& node, const fs::path& root) {
   node.host.nvidia_pci_gpus = static_cast<int>(devices.size());
   node.driver.rival_module.clear();
   for (const fs::path& device : devices) {
-    node.host.iommu = iommu_mode(device);
+    if (node.host.iommu != "translated") node.host.iommu = iommu_mode(device);  // one such GPU is enough
     if (const std::string module = link_name(device / "driver"); !module.empty() && module != "nvidia")
       node.driver.rival_module = module;
   }

@@ -1,7 +1,5 @@
 #include "kernels/runtime/status.hpp"
 
-#include <cublasLt.h>
-
 namespace gpuconform::kernels {
 namespace {
 

@@ -233,6 +233,9 @@ TEST_CASE("The bus tells the IOMMU's mode, a rival module, errors, and where a l
   root.write(device + "vendor", "0x10de\n");
   root.write(device + "class", "0x030200\n");
   root.write(device + "iommu_group/type", "DMA-FQ\n");
+  root.write("sys/bus/pci/devices/0000:9a:00.0/vendor", "0x10de\n");
+  root.write("sys/bus/pci/devices/0000:9a:00.0/class", "0x030200\n");
+  root.write("sys/bus/pci/devices/0000:9a:00.0/iommu_group/type", "identity\n");
   root.write(device + "aer_dev_correctable", "RxErr 2\nBadTLP 5\nTOTAL_ERR_COR 7\n");
   std::filesystem::create_symlink("../nouveau", root.path() / device / "driver");
   root.write("sys/module/nvidia/version", "580.1\n");
