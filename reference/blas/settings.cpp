@@ -39,7 +39,8 @@ Array constant(Number number, bool is_complex, std::complex<double> value) {
 std::string size_flaw(Extents extents, Contiguous contiguous, const Spacing& spacing, int element_bytes) {
   constexpr double most_bytes = 0x1p35 + 0x1p30;
   if (contiguous == Contiguous::rows) std::swap(extents.rows, extents.columns);
-  const double one = static_cast<double>(extents.rows + spacing.pad) * static_cast<double>(extents.columns);
+  const double one = static_cast<double>(std::max<std::int64_t>(extents.rows, 1) + spacing.pad) *
+                     static_cast<double>(extents.columns);
   const double further = spacing.gap == Spacing::shared ? 0 : static_cast<double>(extents.members - 1);
   const double bytes = (one + further * (one + static_cast<double>(spacing.gap))) * element_bytes;
   return bytes > most_bytes ? format("an operand would take {}, and the limit is {}", bytes_text(bytes),

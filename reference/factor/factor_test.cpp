@@ -63,6 +63,7 @@ TEST_CASE("Real LAPACK fails once its answer is damaged") {
   CHECK(symptom_of("geqrf m=5 n=9", "A", 44, nudged) == "residual");
   CHECK(symptom_of("gesvd m=9 n=5", "W", 0, nudged) == "residual");
   CHECK(symptom_of("gesvd m=9 n=5", "W", 0, zero) == "order");
+  CHECK(symptom_of("gesvd m=9 n=5", "W", 4, [](Complex z) { return -z; }) == "sign");
   CHECK(symptom_of("gesvdj m=5 n=9 vectors=full", "V", 80, nudged) == "orthogonality");
   CHECK(symptom_of("gesvdp m=9 n=5 vectors=none", "W", 4, nudged) == "singular values");
   CHECK(symptom_of("geev n=9", "W", 2, nudged) == "residual");

@@ -162,6 +162,16 @@ std::optional<Measure> values_are_ordered(const Member& x) {
   return x.fact("order", holds, "the values are out of order", format("sorted({}, {})", values.source, sign));
 }
 
+// A negated value with a negated vector would have no residual.
+std::optional<Measure> last_value_is_not_negative(const Member& x) {
+  if (x.k == 0) return {};
+  const Term values = x.answer("W");
+  const double least =
+      -ratio_limit * static_cast<double>(std::max(x.m, x.n)) * epsilon(x.f.type) * x.size_of(x.input());
+  return x.fact("sign", !(values.value(x.k - 1, 0).real() < least), "a singular value is negative",
+                format("!({}({}, 0).real() < {:e})", values.source, x.k - 1, least));
+}
+
 // By Weyl's inequality. The norm of a row is its largest element.
 std::optional<Measure> values_are_right(const Member& x) {
   if (x.f.is_svd() && x.f.vectors != F::Vectors::none) return {};
@@ -230,7 +240,7 @@ std::vector<Property> properties_of(const F& f) {
   if (f.is_eigh())
     return {info_is_right, values_are_right, values_are_ordered, eigenvectors_are_orthogonal, eigh_residual};
   if (f.is_svd())
-    return {info_is_right,   values_are_right, values_are_ordered,
+    return {info_is_right,   values_are_right, values_are_ordered, last_value_is_not_negative,
             u_is_orthogonal, v_is_orthogonal,  svd_residual};
   if (f.is_solve()) return {info_is_right, solve_residual};
   if (f.routine == geev) return {info_is_right, vectors_have_length_1, geev_residual, values_sum_to_trace};

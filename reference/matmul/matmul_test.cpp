@@ -156,5 +156,11 @@ TEST_CASE("The answer to other inputs is not accepted") {
   CHECK(measure_rounding(product, schoolbook(other)).share_of_bound > 1);
 }
 
+TEST_CASE("The bound of a sum grows with its length, however long that is") {
+  const Format format = GENERATE(fp32, fp16, fp8);
+  for (std::int64_t k = 1; k < 1 << 26; k *= 2)
+    CHECK(error_bound({format, 1, 1, 2 * k, Inputs::real}) >= error_bound({format, 1, 1, k, Inputs::real}));
+}
+
 }  // namespace
 }  // namespace gpuconform::reference

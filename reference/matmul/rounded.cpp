@@ -19,7 +19,11 @@ struct Expectations {
 };
 
 // The error of `steps` operations that each keep `bits` bits, as a share of the largest value that they see.
-double growth(double steps, int bits) { return steps / (power_of_two(bits) - steps); }
+// Both forms exceed (1 + u)^steps - 1, but the usual one has a pole.
+double growth(double steps, int bits) {
+  const double most = power_of_two(bits);
+  return 2 * steps <= most ? steps / (most - steps) : std::max(1.0, std::expm1(steps / most));
+}
 
 // A sum of k rounded steps errs by at most k u / (1 - k u) of its largest partial sum, in any order (Higham,
 // Accuracy and Stability of Numerical Algorithms, chapters 3 and 4). Tensor cores truncate, which doubles u,
