@@ -63,6 +63,10 @@ Compiler nvjitlink(const Case& c) {
                     });
 }
 
+results::Component Compiler::component() const {
+  return {name.starts_with("the ") ? name : lower_case(name), version.text()};
+}
+
 // A driver compiles for every GPU that it drives, even one that the toolkit of its release has dropped.
 Compiler driver_jit(const Case& c) {
   return {"the driver's JIT", Version::parse(c.node.driver.cuda).value_or(Version()), "",
@@ -152,7 +156,7 @@ void judge(const Case& c, const Compiler& maker, const Kernel& kernel,
                            if (found.at_most("wrong_outputs", static_cast<double>(wrong.size()), 0,
                                              wrong.empty() ? "" : format("{}: {}", source, wrong.front())))
                              return;
-                           found.suspect({maker.name, maker.version.text()});
+                           found.suspect(maker.component());
                            found.suspect({"ptxas", maker.version.text()});
                          }));
 }

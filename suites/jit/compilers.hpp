@@ -28,6 +28,8 @@ struct Compiler {
   std::function<std::string(const reference::Kernel&, kernels::Optimisation)> compile;
 
   [[nodiscard]] std::string title() const { return name + ' ' + version.text(); }
+  // Named as in the defect database.
+  [[nodiscard]] results::Component component() const;
 };
 
 harness::Parameter arch_parameter();

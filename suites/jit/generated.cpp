@@ -29,8 +29,7 @@ void make_wrong(Trial wrong, const Compiler& compiler, Trial& trial) {
     trial = std::move(wrong);
   }
   // Each compiler has its release's ptxas in it.
-  for (const std::string& name : {compiler.name, std::string("ptxas")}) {
-    const results::Component suspect{name == "NVRTC" ? "nvrtc" : name, compiler.version.text()};
+  for (const results::Component& suspect : {compiler.component(), {"ptxas", compiler.version.text()}}) {
     if (std::ranges::count(trial.components, suspect) == 0) trial.components.push_back(suspect);
   }
 }

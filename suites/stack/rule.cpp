@@ -98,6 +98,10 @@ harness::Check rule(const char* id, Cause cause, const char* purpose, Judge judg
 
 void note(Outcome& outcome, const std::string& words) {
   outcome.keep({{"note", words}});
+  // Another GPU may have passed already.
+  if (const results::Result so_far = outcome.result();
+      outcome.is_judged() && so_far.status == results::Status::pass && !so_far.message.starts_with("note: "))
+    outcome.introduce(format("note: {}; ", words));
   outcome.pass("note: " + words);
 }
 
