@@ -93,6 +93,10 @@ void run_fixed(const Case& c, Outcome& outcome) {
     const Trial trial = try_on_gpu(c, text);
     if (trial.verdict == Trial::Verdict::declined) {
       outcome.keep({{"declined", text}, {"because", trial.message}});
+      // The first needs no back end that a GPU might lack.
+      if (&text == &cases.front() || lacks_memory(trial.message))
+        outcome.could_not_test(format("'{}' was declined: {}", text, trial.message),
+                               "Free the GPU's memory, or mend the framework.");
       ++declined;
       continue;
     }
@@ -105,8 +109,6 @@ void run_fixed(const Case& c, Outcome& outcome) {
     }
     outcome.add({text, trial.digest, found.result()});
   }
-  if (judged == 0)
-    return outcome.could_not_test("every case was declined", "The result's evidence says why.");
   outcome.pass(format("{} right, forward and backward; {} declined", counted(judged, "call"), declined));
 }
 

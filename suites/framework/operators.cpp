@@ -43,13 +43,17 @@ Trial of_failure(const Python::Failure& failure) {
     return Trial::wrong(failure.kind == hang ? results::symptom::hang : results::symptom::crash, message);
   const auto says = [&](const char* words) { return message.find(words) != std::string::npos; };
   const std::string first_line = message.substr(0, message.find('\n'));
-  if (!says("out of memory") && !says("OUT_OF_MEMORY") &&
-      (says("CUDA error") || says("CUDA_ERROR") || says("EXECUTION_FAILED")))
+  if (lacks_memory(message)) return Trial::declined("out of memory");
+  if (says("CUDA error") || says("CUDA_ERROR") || says("EXECUTION_FAILED"))
     return Trial::wrong(results::symptom::cuda_error, first_line);
   return Trial::declined(first_line.substr(0, 120));
 }
 
 }  // namespace
+
+bool lacks_memory(const std::string& error) {
+  return replaced(lower_case(error), {{'_', " "}}).find("out of memory") != std::string::npos;
+}
 
 std::vector<std::string> fixed_operator_cases(const std::string& check, const std::string& framework) {
   std::vector<std::string> cases;

@@ -33,4 +33,7 @@ class OperatorCall {
 // The ordinary cases of framework.attention or framework.convolution.
 std::vector<std::string> fixed_operator_cases(const std::string& check, const std::string& framework);
 
+// Whether a framework's error says so.
+bool lacks_memory(const std::string& error);
+
 }  // namespace gpuconform::suites

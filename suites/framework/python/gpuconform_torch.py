@@ -40,9 +40,11 @@ class Torch:
         return list(array.flatten().tolist())
 
     def product(self, a: Array, b: Array, highest: bool) -> Array:
-        if highest:
-            self.torch.set_float32_matmul_precision("highest")
-        return a @ b
+        as_set = self.torch.get_float32_matmul_precision()
+        self.torch.set_float32_matmul_precision("highest" if highest else as_set)
+        product = a @ b
+        self.torch.set_float32_matmul_precision(as_set)  # later checks share this Python
+        return product
 
     def gradient_of(self, loss: Callable[..., Array]) -> Callable[..., list[Array]]:
         def gradient(variables: list[Array], constants: dict[str, Array]) -> list[Array]:
