@@ -38,7 +38,8 @@ struct Yardstick {
   [[nodiscard]] double relative(double error) const { return error == 0 ? 0 : error / size; }
 };
 
-// For each output. What float64 has no number for is left out, and other shapes are infinitely far.
+// For each output, of the worst call. What float64 has no number for is left out, and other shapes are
+// infinitely far.
 Values distances(const Evaluation& exact, const Evaluation& other) {
   Values all(exact.outputs.size(), INFINITY);
   if (!std::ranges::equal(exact.outputs, other.outputs, {}, &Evaluation::Output::count,
@@ -47,8 +48,9 @@ Values distances(const Evaluation& exact, const Evaluation& other) {
   for (std::size_t output = 0, e = 0; output < all.size(); ++output) {
     all[output] = 0;
     for (const std::size_t end = e + exact.outputs[output].count; e < end; ++e) {
-      if (std::isfinite(exact.elements.at(e)))
-        all[output] = reference::worse(all[output], std::abs(other.elements.at(e) - exact.elements[e]));
+      if (!std::isfinite(exact.elements.at(e))) continue;
+      for (const std::size_t place : {e, other.elements.size() - exact.elements.size() + e})
+        all[output] = reference::worse(all[output], std::abs(other.elements.at(place) - exact.elements[e]));
     }
   }
   return all;
@@ -96,6 +98,15 @@ Misses misses(const std::vector<Yardstick>& yardsticks, const Values& errors, do
   return found;
 }
 
+// tf32 costs as much each time, unlike a GPU that is wrong now and then.
+bool recur(const std::vector<Yardstick>& yardsticks, const Values& errors, const Values& again) {
+  for (std::size_t i = 0; i < errors.size(); ++i) {
+    if (yardsticks[i].rejects(errors[i], 1) && !(std::isfinite(errors[i]) && errors[i] <= 2 * again[i]))
+      return false;
+  }
+  return true;
+}
+
 void tell_trouble(const Yardstick& y, Outcome& outcome) {
   if (y.has_nan) {
     outcome.warn("nan", format("{} has NaN on the CPU in float64 too, so the GPU is not the cause", y.name),
@@ -132,10 +143,11 @@ void try_function(Python& python, const std::string& framework, const std::strin
   }
 
   const Misses as_set = misses(yardsticks, errors, exact.longest_axis);
-  const Misses at_best =
-      as_set.doubtful.empty()
-          ? as_set
-          : misses(yardsticks, distances(exact, python.evaluate(device, "highest")), exact.longest_axis);
+  const auto errors_in = [&](const char* precision) {
+    return distances(exact, python.evaluate(device, precision));
+  };
+  const bool may_be_tf32 = !as_set.doubtful.empty() && recur(yardsticks, errors, errors_in("own"));
+  const Misses at_best = may_be_tf32 ? misses(yardsticks, errors_in("highest"), exact.longest_axis) : as_set;
   Outcome found;
   std::string names;
   found.pass(format("value and gradient are within {} of the CPU's float64; first call {}, then {} ms",

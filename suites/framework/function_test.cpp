@@ -10,7 +10,8 @@ namespace {
 
 using results::Status;
 
-// The CPU stands for the GPU, whose turn it is in the first four calls and after the tenth.
+// The CPU stands for the GPU, whose turn it is in the first four calls and after the tenth. The twelfth is
+// without tf32.
 const std::string functions = R"(
 import numpy as np
 x = xp.asarray(np.random.default_rng(1).standard_normal((24, 24), np.float32))
@@ -33,9 +34,12 @@ def random(a, b): return a * float(np.random.rand())
 def defective(a, b):
     calls.append(1)
     return xp.tanh(a * b) * (1.001 if len(calls) <= 4 or len(calls) > 10 else 1)
-def coarse(a, b):
-    calls.append(1)
-    return xp.tanh(a * b) * (1.001 if len(calls) <= 4 else 1)
+def wrong_in(*turns):
+    def function(a, b):
+        calls.append(1)
+        return xp.tanh(a * b) * (1.001 if len(calls) in turns else 1)
+    return function
+coarse, flaky = wrong_in(1, 2, 3, 4, 11), wrong_in(2)
 )";
 
 TEST_CASE("Real frameworks: a right function, an ill-conditioned one and a wrong answer are told apart") {
@@ -63,6 +67,7 @@ TEST_CASE("Real frameworks: a right function, an ill-conditioned one and a wrong
   CHECK(expect("chaotic", Status::warn, "ill-conditioned") == Cause::input);
   CHECK(expect("root", Status::warn, "NaN on the CPU") == Cause::input);
   CHECK(expect("coarse", Status::warn, "tf32") == Cause::environment);
+  expect("flaky", Status::fail, "relative error of 0.001");
   expect("random", Status::error, "differs between two calls");
   expect("defective", Status::fail, "relative error of 0.001");
   expect("defective", Status::pass, "first call", true);

@@ -60,8 +60,8 @@ class Python {
       std::int64_t count = 0;
     };
     std::vector<Output> outputs;
-    Values seconds;  // of each call
-    Values elements;
+    Values seconds;           // of each call
+    Values elements;          // of all outputs. Where calls differ: the least of each, and then the greatest
     double longest_axis = 1;  // of an input
   };
   // `precision` is own, highest or float64. With a `nudge` other than 0, it seeds a change of each input by

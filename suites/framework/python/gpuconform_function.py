@@ -199,6 +199,14 @@ def load(path: str, name: str, ordinary: bool, limit_s: float) -> str:
     return framework
 
 
+def widened(span: list[Array], numbers: Array) -> list[Array]:
+    """The least and the greatest that each number has been. It is one array while they are the same."""
+    np = importlib.import_module("numpy")
+    if not span or (len(span) == 1 and np.array_equal(span[0], numbers, equal_nan=True)):
+        return [numbers]
+    return [np.minimum(span[0], numbers), np.maximum(span[-1], numbers)]
+
+
 def evaluate(
     device: str, precision: str, nudge: int, calls: int, file: str, limit_s: float
 ) -> dict[str, Any]:
@@ -234,26 +242,28 @@ def evaluate(
         return weights[place]
 
     seconds = []
+    span: list[Array] = []
     with watched(limit_s), side.settings(device, precision):
         for _ in range(calls):
             leaves = [placed(place) for place in range(len(given))]
             before = time.perf_counter()
             values, gradients = side.both_ways(function, [leaves[place] for place in places], weigh)
             seconds.append(time.perf_counter() - before)
-        if not values:
-            raise TypeError("the function returns no array")
-        named = [(f"value {place}", value) for place, value in enumerate(values)]
-        named += [(f"the gradient of input {place}", gradient) for place, gradient in zip(places, gradients)]
-        outputs = []
-        with open(file, "wb") as elements:
-            for index, (name, array) in enumerate(named):
-                numbers = side.on_host(array).ravel().view(float)
-                if elements.tell() // 8 + numbers.size > MOST_ELEMENTS:
-                    raise ValueError(
-                        f"values and gradients have more than the limit of {MOST_ELEMENTS} numbers"
-                    )
-                elements.write(numbers.tobytes())
-                kind = {"is_gradient": index >= len(values), "epsilon": side.epsilon(array)}
-                outputs.append({"name": name, "count": numbers.size, **kind})
+            if not values:
+                raise TypeError("the function returns no array")
+            arrays = [*values, *gradients]
+            numbers = [side.on_host(array).ravel().view(float) for array in arrays]
+            if sum(part.size for part in numbers) > MOST_ELEMENTS:
+                raise ValueError(f"values and gradients have more than the limit of {MOST_ELEMENTS} numbers")
+            span = widened(span, np.concatenate(numbers))
+        names = [f"value {place}" for place in range(len(values))]
+        names += [f"the gradient of input {place}" for place in places]
+        outputs = [
+            {"name": name, "count": part.size, "is_gradient": i >= len(values), "epsilon": side.epsilon(array)}
+            for i, (name, array, part) in enumerate(zip(names, arrays, numbers))
+        ]
+    with open(file, "wb") as elements:
+        for bound in span:
+            elements.write(bound.tobytes())
     axes = [length for place in places for length in given[place].shape]
     return {"outputs": outputs, "seconds": seconds, "longest_axis": max(axes, default=1)}
