@@ -259,7 +259,12 @@ def evaluate(
         names = [f"value {place}" for place in range(len(values))]
         names += [f"the gradient of input {place}" for place in places]
         outputs = [
-            {"name": name, "count": part.size, "is_gradient": i >= len(values), "epsilon": side.epsilon(array)}
+            {
+                "name": name,
+                "count": part.size,
+                "is_gradient": i >= len(values),
+                "epsilon": side.epsilon(array),
+            }
             for i, (name, array, part) in enumerate(zip(names, arrays, numbers))
         ]
     with open(file, "wb") as elements:
