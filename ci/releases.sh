@@ -46,7 +46,7 @@ for release in "${!may_lack[@]}"; do
   # Those of one release, and of no other.
   expect 0 '^7$' sh -c "LD_LIBRARY_PATH='$folder' '$gpuconform' doctor |
     grep -Ec '^(cublas|cublaslt|cusolver|cusparse|cufft|nvrtc|nvjitlink) .* $(dirname "$(realpath "$folder"/libcublas.so.1?)")/lib'"
-  expect 0 'PASS' env LD_LIBRARY_PATH="$folder" "$gpuconform" run --skip stack --check 'jit.nv*/loop' --output out
+  expect 0 "nvJitLink $release:" env LD_LIBRARY_PATH="$folder" "$gpuconform" run --skip stack --check 'jit.nv*/loop' --output out
 done
 
 # cuSPARSE has one name in both major versions, and must not be taken from the other.

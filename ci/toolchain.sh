@@ -9,8 +9,9 @@ cuda_libraries=(cuda-nvrtc libnvjitlink libcublas libcusolver libcusparse libcuf
 # get_cuda_libraries RELEASE: sets `cuda_prefix`. Without their dependencies, which would bring a C++ compiler.
 get_cuda_libraries() {
   cuda_prefix=${deps:?}/cuda-$1
-  compgen -G "$cuda_prefix/conda-meta/libcufft-[0-9]*" >/dev/null ||
-    conda_install "$cuda_prefix" --no-deps "cuda-version=$1" cuda-cudart cuda-nvcc-tools "${cuda_libraries[@]}"
+  # nvJitLink is pinned, since a later one declares that it suits every release.
+  compgen -G "$cuda_prefix/conda-meta/libnvjitlink-$1.*" >/dev/null ||
+    conda_install "$cuda_prefix" --no-deps "cuda-version=$1" "libnvjitlink=$1" cuda-cudart cuda-nvcc-tools "${cuda_libraries[@]}"
 }
 
 use_cuda() {
@@ -22,7 +23,7 @@ use_cuda() {
   # These were part of nvcc's own packages before.
   if at_least 12.2 "$1"; then packages+=(cuda-nvvm-{tools,impl} cuda-crt-tools "cuda-"{crt,nvvm}"-dev_$platform"); fi
   compgen -G "$cuda_prefix/conda-meta/libcufft-dev-*" >/dev/null ||
-    conda_install "$cuda_prefix" --no-deps "cuda-version=$1" "${packages[@]}"
+    conda_install "$cuda_prefix" --no-deps "cuda-version=$1" "libnvjitlink-dev=$1" "${packages[@]}"
   export CUDAToolkit_ROOT=$cuda_prefix PATH=$cuda_prefix/bin:$PATH
 }
 

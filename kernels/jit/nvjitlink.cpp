@@ -14,12 +14,15 @@ const Library nvjitlink("nvjitlink", "libnvJitLink", {12, 13}, nvjitlink_release
 
 namespace {
 
+std::string name_in_release(const std::string& function, int minor) {
+  return "__" + function + '_' + std::to_string(cuda_major()) + '_' + std::to_string(minor);
+}
+
 // The header's functions only call symbols with the build's release in their names. Every library of a major
 // version has those of its first release.
 template <class Function>
 Function symbol(const std::string& name) {
-  return reinterpret_cast<Function>(
-      library::nvjitlink.find(("__" + name + '_' + std::to_string(cuda_major()) + "_0").c_str()));
+  return reinterpret_cast<Function>(library::nvjitlink.find(name_in_release(name, 0).c_str()));
 }
 
 #define NVJITLINK(function) symbol<decltype(&(function))>(#function)
@@ -60,7 +63,12 @@ std::string link_with_nvjitlink(const std::string& input, int capability, Optimi
 }
 
 std::string nvjitlink_release() {
-  if (!library::nvjitlink.has("nvJitLinkVersion")) return "";
+  // The first releases have no such function, but the symbols of every release up to their own.
+  if (!library::nvjitlink.has("nvJitLinkVersion")) {
+    int last = 0;
+    while (library::nvjitlink.has(name_in_release("nvJitLinkCreate", last + 1).c_str())) ++last;
+    return std::to_string(cuda_major()) + '.' + std::to_string(last);
+  }
   unsigned major = 0;
   unsigned minor = 0;
   check(LIBRARY_FUNCTION_AS(nvJitLinkResult(*)(unsigned*, unsigned*), nvjitlink, nvJitLinkVersion)(&major,
