@@ -65,16 +65,6 @@ TEST_CASE("Every collective is right across two nodes that share a GPU") {
   CHECK_THAT(first.results("collectives.all_reduce").back().message, mentions("2 ranks on 2 nodes"));
 }
 
-TEST_CASE("Hard matrices give the same bits on several streams as on one") {
-  const std::string run = "run --check 'eigh.hard/*/clustered' --devices " + testing::first_gpu();
-  const auto on_one =
-      Session("taskset", format("-c {} {} {}", sched_getcpu(), shell_quoted(testing::program()), run))
-          .results("eigh.hard");
-  const auto on_several = Session(testing::program(), run).results("eigh.hard");
-  REQUIRE(on_one.size() == 20);
-  CHECK(std::ranges::equal(on_one, on_several, {}, &results::Result::digest, &results::Result::digest));
-}
-
 TEST_CASE("Odd sizes and another seed pass") {
   passes(
       "--check matmul.exact --check matmul.throughput --check 'scf.*/xsyevd' --set n=33 --set steps=3 --seed "

@@ -7,7 +7,7 @@
 
 namespace gpuconform::kernels {
 
-// GPU memory for one solve after another. Freeing it each time would wait for the solves of every stream.
+// GPU memory for one solve after another. Allocating and freeing it takes longer than a small solve.
 class ReusedBuffer {
  public:
   explicit ReusedBuffer(const Context& context) : context_(&context) {}

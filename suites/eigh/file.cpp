@@ -1,5 +1,4 @@
 #include "suites/common/users_input.hpp"
-#include "suites/eigh/gpu_solves.hpp"
 #include "suites/eigh/resemblance.hpp"
 #include "suites/eigh/size_scan.hpp"
 #include "suites/eigh/user_matrices.hpp"

@@ -1,22 +1,13 @@
-#include "suites/eigh/gpu_solves.hpp"
 #include "suites/eigh/size_scan.hpp"
 
 namespace gpuconform::suites {
 namespace {
 
-// One small solve leaves the GPU all but idle. Large ones go one at a time, for their memory.
-int streams_for(const Case& c) {
-  constexpr int most_streams = 4;
-  constexpr std::int64_t most_elements = 1 << 17;
-  const std::int64_t n = std::ranges::max(c.parameters.integers("n"));
-  return n * n * c.integer("batch") <= most_elements ? std::min(c.cores, most_streams) : 1;
-}
-
 void run(const Case& c, Outcome& outcome) {
   const auto kind = c.route == ordinary_matrix_route
                         ? reference::MatrixKind::ordinary
                         : named<reference::MatrixKind>(reference::matrix_kind_names, c.variant(3));
-  scan_sizes(c, solver_of(c), batches_of(c, kind), on_gpu(c, streams_for(c)), outcome);
+  scan_sizes(c, solver_of(c), batches_of(c, kind), on_gpu(c), outcome);
 }
 
 const Registration registration({

@@ -1,5 +1,7 @@
 #include "suites/eigh/judgement.hpp"
 
+#include <mutex>
+
 #include "kernels/error.hpp"
 #include "reference/parallel.hpp"
 #include "reference/random.hpp"
@@ -35,6 +37,17 @@ void judge_members(const Batch& batch, const Attempt& attempt, Outcome& outcome)
 }
 
 }  // namespace
+
+// They take turns. Beside solves on other streams and handles, syevjBatched of cuSOLVER 12.0.4 now and then
+// returns an internal error above order 32, which would look like a faulty GPU.
+Solve on_gpu(const Case& c) {
+  return [&gpu = device(c), stream = std::make_shared<kernels::EighStream>(device(c)),
+          turn = std::make_shared<std::mutex>()](const kernels::EighMethod& method, const Batch& batch) {
+    const std::scoped_lock lock(*turn);
+    gpu.make_current();
+    return stream->solve(method, batch);
+  };
+}
 
 std::string method_text(const kernels::EighMethod& method) {
   return format("{} triangle{}", method.triangle == kernels::Triangle::lower ? "lower" : "upper",

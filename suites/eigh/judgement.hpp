@@ -7,6 +7,9 @@ namespace gpuconform::suites {
 
 using Solve = std::function<kernels::EighRun(const kernels::EighMethod&, const Batch&)>;
 
+// On this case's GPU, for any number of threads.
+Solve on_gpu(const Case& c);
+
 std::string method_text(const kernels::EighMethod& method);
 
 // One call of the solver. It leaves answers, or the error with which the solver gave up.

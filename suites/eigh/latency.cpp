@@ -1,4 +1,3 @@
-#include "suites/eigh/gpu_solves.hpp"
 #include "suites/eigh/timed_solves.hpp"
 
 namespace gpuconform::suites {

@@ -1,4 +1,3 @@
-#include "suites/eigh/gpu_solves.hpp"
 #include "suites/eigh/size_scan.hpp"
 
 namespace gpuconform::suites {

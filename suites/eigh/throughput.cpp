@@ -3,7 +3,6 @@
 #include "kernels/libraries.hpp"
 #include "reference/parallel.hpp"
 #include "suites/common/speed/speed.hpp"
-#include "suites/eigh/gpu_solves.hpp"
 #include "suites/eigh/timed_solves.hpp"
 
 namespace gpuconform::suites {
