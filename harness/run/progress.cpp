@@ -36,8 +36,9 @@ void Progress::finished(const PlannedCheck& planned, const std::vector<results::
   ++finished_;
   achieved_s_ += planned.cost.seconds;
   for (const results::Result& result : results) {
-    // A generated case that goes wrong is most often no failure, as its experiments will show.
-    if (result.status != results::Status::fail || !result.traits.empty()) continue;
+    // A hard or generated case that goes wrong is most often no failure, as its experiments will show.
+    if (result.status != results::Status::fail || result.hard_case == true || !result.traits.empty())
+      continue;
     erase_line();
     std::cerr << printable(format("failed: {} {}: {}", result.check, results::devices_text(result.devices),
                                   result.message))

@@ -95,7 +95,7 @@ Section status_section(const Diff& diff) {
                             {first.before},
                             {first.after},
                             {first.cause},
-                            {first.message}});
+                            {first.cause.ends_with(first.message) ? "" : first.message}});
   }
   return section;
 }
