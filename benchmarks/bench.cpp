@@ -1,5 +1,6 @@
 #include "benchmarks/bench.hpp"
 
+#include <ctime>
 #include <filesystem>
 
 #include "support/process.hpp"
@@ -31,6 +32,12 @@ void add(const std::string& name,
     any_failed = any_failed || outcome.failed();
   };
   benchmark::RegisterBenchmark(name.c_str(), guarded)->Iterations(1)->Unit(benchmark::kSecond);
+}
+
+double cpu_seconds(const std::function<void()>& work) {
+  const std::clock_t start = std::clock();
+  work();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
 std::string run_beside(const std::vector<std::string>& launcher, const std::string& program,

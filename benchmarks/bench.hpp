@@ -27,6 +27,9 @@ std::string run_beside(const std::vector<std::string>& launcher, const std::stri
 double ask_pytorch(const std::string& script = "gpuconform-bench.py",
                    const std::vector<std::string>& arguments = {});
 
+// Of all threads.
+double cpu_seconds(const std::function<void()>& work);
+
 void add_all_reduce();
 void add_fleet();
 void add_generated();

@@ -1,5 +1,3 @@
-#include <ctime>
-
 #include "benchmarks/bench.hpp"
 #include "reference/eigh/judge.hpp"
 #include "reference/eigh/matrix_kinds.hpp"
@@ -15,9 +13,7 @@ using namespace reference;
 void compare_levels(benchmark::UserCounters& counters, const std::function<void()>& judge) {
   const auto seconds_with = [&](Simd level) {
     use_simd(level);
-    const std::clock_t start = std::clock();
-    judge();
-    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    return cpu_seconds(judge);
   };
   counters["baseline_s"] = seconds_with(Simd::baseline);
   counters["widest_s"] = seconds_with(supported_simd().back());

@@ -1,4 +1,3 @@
-#include <ctime>
 
 #include "benchmarks/bench.hpp"
 #include "harness/check/silent_channel.hpp"
@@ -13,12 +12,6 @@ namespace {
 using namespace suites;
 
 constexpr int gpus = 8;
-
-double cpu_seconds(const std::function<void()>& work) {
-  const std::clock_t start = std::clock();
-  work();
-  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-}
 
 // The real GPU solves each case once, and its answers stand for those of eight.
 void judge_for_all(Case c, benchmark::UserCounters& counters) {

@@ -84,6 +84,9 @@ inline double decode(Number number, std::uint64_t code) {
 // The value that a GPU gets.
 inline double stored(Number number, double value) { return decode(number, encode(number, value)); }
 
+// The most that rounding to nearest changes a normal number, as a share of it.
+constexpr double unit_roundoff(Number number) { return power_of_two(-encoding(number).fraction_bits - 1); }
+
 using Bytes = std::span<const std::byte>;
 
 inline std::uint64_t code_at(Number number, Bytes data, std::int64_t index) {

@@ -3,6 +3,8 @@
 #include <cctype>
 #include <numeric>
 
+#include "support/text.hpp"
+
 namespace gpuconform::results {
 
 std::optional<int> capability_of(std::string_view arch) {
@@ -28,6 +30,15 @@ void mark_as_hung(Node& node, const std::string& path) {
   for (Compiler& compiler : node.compilers) {
     if (compiler.path == path) compiler.problem = "hung earlier in this run";
   }
+}
+
+std::string devices_text(std::span<const int> devices) {
+  if (devices.empty()) return "";
+  return format("GPU{} {}", devices.size() > 1 ? "s" : "", ranges_text({devices.begin(), devices.end()}));
+}
+
+bool is_held_by_mps(const Driver& driver) {
+  return driver.mps_running == true && !driver.library.empty() && !driver.init_error;
 }
 
 bool is_busy(const Gpu& gpu) {

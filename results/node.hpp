@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -240,6 +241,13 @@ inline bool knows_visibility(const Node& node) {
   return node.driver.init_error.value_or(0) != 0 || !node.driver.problem.empty() ||
          std::ranges::any_of(node.gpus, [](const Gpu& gpu) { return gpu.cuda_ordinal.has_value(); });
 }
+
+// "GPU 0", "GPUs 0-7", or nothing.
+std::string devices_text(std::span<const int> devices);
+
+// MPS runs and libcuda is loaded, but cuInit has not answered: it waits for another user's jobs to end, or
+// --busy skip did not call it. That is no fault of the node.
+bool is_held_by_mps(const Driver& driver);
 
 // Utilisation is left out: it still shows work that ended a second ago.
 bool is_busy(const Gpu& gpu);

@@ -55,11 +55,10 @@ Verdict verdict_of(std::span<const Result> results, Strictness strictness) {
   const auto fails = [&](const Result& result) { return fails_a_run(result.status, strictness); };
   if (std::ranges::any_of(results, fails)) return Verdict::fail;
   // The stack's rules open every run, and a warning of theirs does not stand in for checks that all skipped.
-  const auto is_rule = [](const Result& result) { return family_of(result.check) == "stack"; };
-  const bool only_rules = std::ranges::all_of(results, is_rule);
+  const bool only_rules = std::ranges::all_of(results, is_rule, &Result::check);
   const bool tested = std::ranges::any_of(results, [&](const Result& result) {
     return result.status == Status::pass ||
-           (result.status != Status::skip && (only_rules || !is_rule(result)));
+           (result.status != Status::skip && (only_rules || !is_rule(result.check)));
   });
   const bool complete = std::ranges::count(results, Status::error, &Result::status) == 0;
   return tested && complete ? Verdict::pass : Verdict::incomplete;

@@ -182,6 +182,8 @@ std::size_t count_boards(const Node& node, std::span<const int> devices);
 // "matmul.exact" and "matmul" for "matmul.exact/bf16".
 std::string_view base_of(std::string_view check_id);
 std::string_view family_of(std::string_view check_id);
+// A rule judges the node's facts, and gives no GPU any work.
+inline bool is_rule(std::string_view check_id) { return family_of(check_id) == "stack"; }
 
 // Whether the shell-style `pattern` matches the id, or the id cut short at a '.' or a '/'.
 bool matches(const std::string& pattern, std::string_view check_id);

@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "results/held_by_mps.hpp"
 #include "results/symptoms.hpp"
 #include "support/network.hpp"
 

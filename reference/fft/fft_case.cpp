@@ -99,7 +99,7 @@ double F::error_bound() const {
   double passes = 2;
   for (const std::int64_t n : lengths)
     passes += is_smooth(n) ? std::log2(n) : 3 * std::log2(4 * static_cast<double>(n));
-  return passes * 6.7 * std::ldexp(0.5, -encoding(type_of(Side::input).number).fraction_bits);
+  return passes * 6.7 * unit_roundoff(type_of(Side::input).number);
 }
 
 Form F::form() {

@@ -15,8 +15,6 @@ constexpr Words<4> tensor_type_names{"float32", "bfloat16", "float16", "float64"
 constexpr Number number_of(TensorType type) {
   return std::array{Number::f32, Number::bf16, Number::f16, Number::f64}.at(static_cast<std::size_t>(type));
 }
-// Half the distance from 1 to the next number.
-constexpr double unit_roundoff(Number number) { return power_of_two(-encoding(number).fraction_bits - 1); }
 
 // Whole numbers from -most to most.
 std::vector<double> drawn_tensor(std::uint64_t key, std::int64_t most, std::int64_t count);

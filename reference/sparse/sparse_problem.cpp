@@ -56,7 +56,7 @@ struct Terms {
   // Rounded sums miss what the compute type promises. Where atomics add three terms or more, they do so in
   // some tries only, which would look like a fault of the GPU. The other elements show the defect each time.
   [[nodiscard]] CallProblem::Leeway leeway(Number output, bool has_one_order) const {
-    const double u = std::ldexp(0.5, -encoding(output).fraction_bits);
+    const double u = unit_roundoff(output);
     return {size * u <= 1 ? 0 : std::expm1(2 * count * u) * size, count > 2 && !has_one_order};
   }
 };

@@ -33,7 +33,7 @@ double number_in(const std::string& text) {
 WorkKey work_of(const Result& result, const Node& node) {
   WorkKey work{result.check, parameters_text(result.parameters)};
   // These judge the node's facts, and name GPUs only when they have a complaint about them.
-  if (family_of(result.check) == "stack") return work;
+  if (is_rule(result.check)) return work;
   std::set<std::string> models;
   for (const int index : std::set(result.devices.begin(), result.devices.end())) {
     const Gpu* gpu = find_gpu(node, index);

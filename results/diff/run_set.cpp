@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "results/compare/declared.hpp"
-#include "results/formats/terminal.hpp"
 #include "results/store.hpp"
 #include "support/text.hpp"
 

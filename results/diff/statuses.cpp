@@ -148,11 +148,10 @@ class StatusComparison {
   void on_both_sides(const WorkKey& work, const BeforeAndAfter& tallies) {
     ++diff_.compared_checks;
     // A rule skips when it has nothing to judge, as when a variable is no longer set.
-    const bool is_rule = family_of(work.check) == "stack";
     for (const Finding finding : findings(tallies)) {
       if (finding.event == Event::defect_gained && is_by_chance(work)) {
         by_chance_.push_back(work.check);
-      } else if (!is_rule || finding.event != Event::now_skipped) {
+      } else if (!is_rule(work.check) || finding.event != Event::now_skipped) {
         add(work, tallies, finding);
       }
     }

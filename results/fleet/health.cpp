@@ -5,7 +5,6 @@
 #include <tuple>
 
 #include "results/fleet/record.hpp"
-#include "results/formats/terminal.hpp"
 #include "support/text.hpp"
 
 namespace gpuconform::results {

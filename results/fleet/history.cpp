@@ -23,7 +23,7 @@ GroupKey group_of(const Entry& report) {
 bool repeats_a_check(const Entry& later, const Entry& earlier) {
   return std::ranges::any_of(later.outcomes, [&](const Outcome& outcome) {
     const std::string& check = later.work_of(outcome).check;
-    return family_of(check) != "stack" && !earlier.outcomes_of(check).empty();
+    return !is_rule(check) && !earlier.outcomes_of(check).empty();
   });
 }
 

@@ -11,8 +11,6 @@ namespace {
 
 using Kind = Trouble::Kind;
 
-bool is_rule(const WorkKey& work) { return family_of(work.check) == "stack" || work.check == whole_run; }
-
 bool takes_part(const Sighting& seen, const Outcome& outcome) {
   return std::ranges::count((*seen.run)->devices_of(outcome), seen.gpu) > 0;
 }
@@ -69,7 +67,8 @@ bool outweighs(const Outcome& outcome, const Trouble& trouble) {
 }
 
 bool clears(const Sighting& seen, const Trouble& trouble) {
-  if (is_rule(trouble.work())) return clears_rule(*seen.run, trouble);
+  if (const std::string& check = trouble.work().check; is_rule(check) || check == whole_run)
+    return clears_rule(*seen.run, trouble);
   return std::ranges::any_of((*seen.run)->outcomes_of(trouble.work().check), [&](const Outcome& outcome) {
     return repeats(seen, outcome, trouble) && outweighs(outcome, trouble);
   });

@@ -129,9 +129,8 @@ class Summariser {
   [[nodiscard]] Outcome outcome_of(const WorkKey& work, const Result& result) const {
     const Answer answer = answer_of(result);
     const auto shows = [&](std::string_view name) { return result.has_symptom(name); };
-    const bool is_rule = family_of(work.check) == "stack";
     const bool is_slow = result.symptoms.size() == 1 && shows(symptom::slow);
-    const bool has_answer = !is_rule && result.check == work.check && work.check != whole_run;
+    const bool has_answer = !is_rule(work.check) && result.check == work.check && work.check != whole_run;
     Outcome outcome;
     outcome.work = next_work();
     outcome.hashes = {halved(answer.symptoms), halved(answer.message), halved(answer.case_digest),
@@ -140,7 +139,7 @@ class Summariser {
     outcome.status = result.status;
     outcome.kind = answer.kind;
     outcome.cause = result.cause.value_or(Cause::undecided);
-    outcome.of_each_gpu = !is_rule && is_on_one_gpu(concerned(result));
+    outcome.of_each_gpu = !is_rule(work.check) && is_on_one_gpu(concerned(result));
     outcome.fails = fails_a_run(result.status, report_.strictness);
     outcome.is_slow = is_slow;
     outcome.is_wrong =
@@ -159,7 +158,7 @@ class Summariser {
     const Result* previous = nullptr;
     std::uint32_t of_previous = 0;
     for (const Result* result : results) {
-      if (result->status == Status::skip && family_of(work.check) != "stack") continue;
+      if (result->status == Status::skip && !is_rule(work.check)) continue;
       Outcome outcome = outcome_of(work, *result);
       if (outcome.kind != Answer::Kind::none && !outcome.is_waived)
         outcome.likeness = likeness(*result, previous, of_previous);

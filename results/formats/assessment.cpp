@@ -18,12 +18,11 @@
 namespace gpuconform::results {
 namespace {
 
-bool is_rule(const Result& result) { return family_of(result.check) == "stack"; }
 bool was_judged(const Result& result) {
   return result.status != Status::skip && result.status != Status::error;
 }
 bool did_work(const Result& result) {
-  return was_judged(result) && !is_rule(result) && !result.devices.empty();
+  return was_judged(result) && !is_rule(result.check) && !result.devices.empty();
 }
 
 bool is_speed_symptom(const std::string& symptom) {
@@ -61,8 +60,8 @@ bool concerns_hardware(const Result& result) {
   if (!is_finding(result)) return false;
   if (!is_undecided(result)) return drains(*result.cause);
   // An undecided failure drains the node. Stored reports name no cause even for a known defect or a variable.
-  return result.status == Status::fail ||
-         (!is_only_slow(result) && !is_rule(result) && (result.status == Status::warn || is_waived(result)));
+  return result.status == Status::fail || (!is_only_slow(result) && !is_rule(result.check) &&
+                                           (result.status == Status::warn || is_waived(result)));
 }
 
 bool concerns_software(const Result& result) {
@@ -183,7 +182,7 @@ std::vector<std::string> untested_in(const Report& report) {
   std::vector<std::string> gaps;
   // A rule that skips has nothing to judge.
   const ResultGroup left = select(report, [](const Result& r) {
-    return r.status == Status::error || (r.status == Status::skip && !is_rule(r));
+    return r.status == Status::error || (r.status == Status::skip && !is_rule(r.check));
   });
   auto groups = grouped(left, [](const Result& r) { return r.message; });
   std::ranges::stable_sort(groups, std::greater{},

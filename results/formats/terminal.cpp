@@ -148,7 +148,7 @@ std::string finding_text(const Node& node, const ResultGroup& same, Colour colou
   }
   add(first.caused_by.empty() ? "advice" : "cause",
       first.caused_by.empty() ? first.advice : first.caused_by + ", above");
-  if (family_of(first.check) != "stack") add("replay", first.replay);
+  if (!is_rule(first.check)) add("replay", first.replay);
   return text;
 }
 
@@ -180,18 +180,12 @@ std::string painted(std::string_view text, Status status, Colour colour) {
   return format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(status)), text);
 }
 
-std::string devices_text(std::span<const int> devices) {
-  if (devices.empty()) return "";
-  return format("GPU{} {}", devices.size() > 1 ? "s" : "", ranges_text({devices.begin(), devices.end()}));
-}
-
 std::string table_text(const Report& report, Colour colour) {
   constexpr std::size_t widest_summary = 100;
   std::string text;
   // The many rules that have nothing to say share one row.
   const auto is_quiet_rule = [](const Result& r) {
-    return family_of(r.check) == "stack" && r.status <= Status::pass && r.evidence.empty() &&
-           r.metrics.empty();
+    return is_rule(r.check) && r.status <= Status::pass && r.evidence.empty() && r.metrics.empty();
   };
   if (const ResultGroup quiet = select(report, is_quiet_rule); !quiet.empty()) {
     text = format("{} {:<26} {}{}\n", status_cell(worst(quiet).status, colour), "stack",
@@ -211,7 +205,7 @@ std::string table_text(const Report& report, Colour colour) {
 
 std::string findings_text(const Report& report, Colour colour, Detail detail) {
   // Whoever runs one check, as a replay does, wants all of its answer.
-  const auto checks = grouped(select(report, [](const Result& r) { return family_of(r.check) != "stack"; }),
+  const auto checks = grouped(select(report, [](const Result& r) { return !is_rule(r.check); }),
                               [](const Result& r) { return std::string(base_of(r.check)); });
   const auto is_brief = [&](const Result& r) {
     return r.status == Status::known && detail == Detail::summary && checks.size() > 1;

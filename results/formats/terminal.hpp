@@ -36,7 +36,4 @@ std::string results_text(const Report& report, Colour colour, Detail detail = De
 
 std::string verdict_line(const Report& report, Colour colour);
 
-// "GPU 0", "GPUs 0-7", or nothing.
-std::string devices_text(std::span<const int> devices);
-
 }  // namespace gpuconform::results

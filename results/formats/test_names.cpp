@@ -10,7 +10,7 @@ std::vector<std::string> unique_names(const Report& report) {
   for (const Result& result : report.results) {
     std::string name = result.check;
     // A check of the stack names GPUs only when it complains, which would change its name.
-    if (!result.devices.empty() && family_of(result.check) != "stack")
+    if (!result.devices.empty() && !is_rule(result.check))
       name += "/gpu:" + ranges_text({result.devices.begin(), result.devices.end()});
     for (const auto& [parameter, value] : result.parameters)
       name += format("/{}:{}", parameter, scalar_text(value));

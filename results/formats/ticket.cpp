@@ -23,8 +23,7 @@ const Result* subject_in(const Report& report) {
   const ResultGroup findings = select(report, is_finding);
   const auto rank = [](const Result* r) {
     // A rule's remark on the software is less than a wrong answer.
-    const bool is_remark =
-        family_of(r->check) == "stack" && r->status != Status::fail && cause_of(*r) >= Cause::undecided;
+    const bool is_remark = is_rule(r->check) && r->status != Status::fail && cause_of(*r) >= Cause::undecided;
     return std::tuple(is_remark, -static_cast<int>(r->status), cause_of(*r), r->devices.size() > 1);
   };
   return findings.empty() ? nullptr : *std::ranges::min_element(findings, {}, rank);

@@ -34,8 +34,7 @@ std::string like_gpus(int count) { return counted(count, "like GPU"); }
 
 // Whether the finding needs no experiment, as a fact of the node or an ECC error does.
 bool is_own_proof(const Result& result) {
-  const std::string_view family = family_of(result.check);
-  return family == "stack" || family == baseline_family ||
+  return is_rule(result.check) || family_of(result.check) == baseline_family ||
          (result.cause && (result.because.empty() || result.because == result.message));
 }
 
@@ -72,7 +71,7 @@ Experiment::Outcome Answer::beside(const Answer& bad) const {
 
 std::string likeness_of(const Result& result, const Node& node) {
   const Gpu* gpu = result.devices.size() == 1 ? find_gpu(node, result.devices.front()) : nullptr;
-  if (gpu == nullptr || family_of(result.check) == "stack" || family_of(result.check) == baseline_family ||
+  if (gpu == nullptr || is_rule(result.check) || family_of(result.check) == baseline_family ||
       result.parameters.contains("nodes"))
     return "";
   // A busy GPU gets smaller cases.

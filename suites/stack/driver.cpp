@@ -1,6 +1,5 @@
 #include <set>
 
-#include "results/held_by_mps.hpp"
 #include "suites/stack/rule.hpp"
 
 namespace gpuconform::suites {
