@@ -134,6 +134,25 @@ TEST_CASE("For Google Benchmark a rate is the time of one unit of work") {
                  !mentions("residual"));
 }
 
+TEST_CASE("A second burn follows the first in the charts, on its GPU's line") {
+  Report report;
+  for (const char* check : {"burn.matmul", "burn.step"}) {
+    for (const int gpu : {0, 1})
+      report.results.push_back({.check = check,
+                                .devices = {gpu},
+                                .status = Status::pass,
+                                .series = {{"power", "W", {1, 60}, {600, 700}}}});
+  }
+  report.results.back().status = Status::fail;
+  report.results.back().evidence = {{{"time_s", 15.0}}};
+  const std::string page = to_html(report);
+  CHECK_THAT(page, mentions("burn.step starts at 60 s") && mentions("GPU 1 wrong at 75 s"));
+  const std::size_t start = page.find("Burn telemetry");
+  const std::string charts = page.substr(start, page.find("Checks by GPU") - start);
+  REQUIRE_THAT(charts, mentions("GPU 0"));
+  CHECK(charts.find("GPU 0") == charts.rfind("GPU 0"));
+}
+
 TEST_CASE("The page has the verdict and the findings first, then a section for each kind of measurement") {
   Report report = testing::generated_report({.gpus = 2});
   CHECK_THAT(to_html(report), !mentions("Findings") && !mentions("Burn telemetry"));
