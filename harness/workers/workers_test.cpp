@@ -5,6 +5,7 @@
 #include <csignal>
 #include <fstream>
 #include <set>
+#include <thread>
 
 #include "harness/workers/worker.hpp"
 #include "testing/locations.hpp"
