@@ -6,7 +6,6 @@
 #include <set>
 #include <unordered_map>
 
-#include "results/policy/confounding.hpp"
 #include "support/text.hpp"
 
 namespace gpuconform::results {
@@ -137,15 +136,6 @@ bool sees_only_some_gpus(const Node& node) {
                       node.environment.contains("NVIDIA_VISIBLE_DEVICES");
   return host.gpus_withheld == true || host.gpus_of_other_tasks > 0 ||
          (is_job && host.gpu_files && host.gpu_files < host.nvidia_pci_gpus);
-}
-
-bool ran_on_busy_gpu(const Result& result, const Node& node) {
-  if (std::ranges::count(result.confounders, std::string_view(shared_gpu_reason), &Confounder::reason) > 0)
-    return true;
-  return std::ranges::any_of(result.devices, [&](int index) {
-    const Gpu* gpu = find_gpu(node, index);
-    return gpu != nullptr && is_busy(*gpu);
-  });
 }
 
 }  // namespace gpuconform::results

@@ -56,9 +56,6 @@ Key key_of(const Report& report);
 // Null if the node lists no such GPU.
 const Gpu* find_gpu(const Node& node, int index);
 
-// Then its speeds say nothing about the node.
-bool ran_on_busy_gpu(const Result& result, const Node& node);
-
 // Whether the job could open only some of the node's GPUs, so that the others are not listed.
 bool sees_only_some_gpus(const Node& node);
 

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "results/compare/declared.hpp"
+#include "results/policy/confounding.hpp"
 #include "results/store.hpp"
 #include "support/text.hpp"
 

@@ -203,8 +203,10 @@ class Summariser {
     std::uint16_t seconds = 0;
     for (const Result* result : results) {
       if (result->status == Status::error || result->drawn || result->check != work.check) continue;
+      if (std::ranges::none_of(result->metrics, is_speed) || ran_on_busy_gpu(*result, report_.node)) continue;
+      const bool is_held_back = holdback_of(*result, report_.node).has_value();
       for (const Metric& metric : result->metrics) {
-        if (!is_speed(metric) || ran_on_busy_gpu(*result, report_.node)) continue;
+        if (!is_speed(metric)) continue;
         const auto [place, is_new] =
             indices.try_emplace({metric.name, metric.unit, metric.better}, catalogue_.speeds.size());
         if (is_new) {
@@ -217,7 +219,7 @@ class Summariser {
         Readings& of_place =
             readings[{place->second, its_own ? result->devices.front() : RunSummary::whole_node}];
         of_place.log_costs.push_back(log_cost(metric.value, metric.better));
-        of_place.are_held_back = of_place.are_held_back || holdback_of(*result, report_.node);
+        of_place.are_held_back = of_place.are_held_back || is_held_back;
         seconds = std::max(seconds, seconds_of(*result));
       }
     }

@@ -6,6 +6,15 @@
 
 namespace gpuconform::results {
 
+bool ran_on_busy_gpu(const Result& result, const Node& node) {
+  if (std::ranges::count(result.confounders, std::string_view(shared_gpu_reason), &Confounder::reason) > 0)
+    return true;
+  return std::ranges::any_of(result.devices, [&](int index) {
+    const Gpu* gpu = find_gpu(node, index);
+    return gpu != nullptr && is_busy(*gpu);
+  });
+}
+
 bool speeds_count(const Result& result, const Node& node) {
   const auto voids = [](const Confounder& confounder) {
     return confounder.effect == Confounder::Effect::not_judged && confounder.reason != no_peak_reason &&

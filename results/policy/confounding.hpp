@@ -15,6 +15,9 @@ constexpr const char* no_healthy_rate_reason = "its healthy rate is unknown";
 constexpr const char* shared_gpu_reason = "another process used the GPU";
 constexpr const char* set_clocks_reason = "the site has set its clocks";
 
+// Then its speeds say nothing about the node.
+bool ran_on_busy_gpu(const Result& result, const Node& node);
+
 // Whether its speeds say something about its GPUs.
 bool speeds_count(const Result& result, const Node& node);
 
