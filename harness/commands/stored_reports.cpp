@@ -39,15 +39,15 @@ class Destination {
     return file_ ? results::Colour::off : colour_of(STDOUT_FILENO);
   }
 
-  void refuse_to_replace(const std::filesystem::path& input) const {
-    std::error_code either_is_missing;
+  void refuse_to_replace(const std::vector<std::filesystem::path>& inputs) const {
     if (!file_) return;
     const auto is_output = [&](const auto& path) {
+      std::error_code either_is_missing;
       return std::filesystem::equivalent(*file_, path, either_is_missing);
     };
     // A folder may hold an earlier output too, which is there to be replaced.
-    if (is_output(input) ||
-        (is_report(*file_) && std::ranges::any_of(results::report_files({input}), is_output)))
+    if (std::ranges::any_of(inputs, is_output) ||
+        (is_report(*file_) && std::ranges::any_of(results::report_files(inputs), is_output)))
       throw BadInput(format("--output would replace the report {}", file_->string()));
   }
 
@@ -106,7 +106,7 @@ struct Choices {
 // A diff or a fleet. Returns the exit code.
 template <class Judgement>
 int show(const Judgement& judgement, const Choices& chosen) {
-  for (const auto& path : chosen.paths) chosen.destination.refuse_to_replace(path);
+  chosen.destination.refuse_to_replace(chosen.paths);
   const auto render = [&] {
     if constexpr (std::is_same_v<Judgement, results::Fleet>) {
       if (chosen.view() == "csv") return to_csv(judgement);
@@ -210,7 +210,7 @@ Subcommand report_command() {
             results::Report report = results::read_report(chosen->paths.front());
             if (chosen->view() != "json") relocate_attachments(report, chosen->paths.front());
             const Destination& destination = chosen->destination;
-            destination.refuse_to_replace(chosen->paths.front());
+            destination.refuse_to_replace(chosen->paths);
             const auto* kind = std::ranges::find(results::exports, chosen->view(), &results::Export::name);
             if (kind != results::exports.end()) {
               destination.send(kind->render(report));
