@@ -39,9 +39,12 @@ std::optional<double> GivenProduct::overflow() const {
   const Matrix sizes_b = magnitudes(b);
   const double needed = worse(worse(largest(sizes_a), largest(sizes_b)), largest(magnitudes(multiply(a, b))));
   if (!fits(needed, type().number)) return needed;
+  const Number of_sums = format == Format::fp64 ? Number::f64 : Number::f32;
+  // Most inputs are so far from it that no second product is needed.
+  if (fits(2 * largest(sizes_a) * largest(sizes_b) * static_cast<double>(a.columns), of_sums))
+    return std::nullopt;
   const double partial_sum = largest(multiply(sizes_a, sizes_b));
-  if (!fits(partial_sum, format == Format::fp64 ? Number::f64 : Number::f32)) return partial_sum;
-  return std::nullopt;
+  return fits(partial_sum, of_sums) ? std::nullopt : std::optional(partial_sum);
 }
 
 CallProblem problem_of(const GivenProduct& product) {
