@@ -129,6 +129,14 @@ test_monitors() {
   expect 0 '^$' env SUSPECT_SETTING=1 bash -c "$nhc 1"
   expect 0 '"cause": "environment"' cat "$REPORT"
   expect 1 '^drained: check_gpuconform: FAIL' bash -c "$nhc 2"
+
+  # A preloaded library may print after the verdict.
+  printf '#!/bin/bash\ntrap "echo goodbye >&2" EXIT\n%q "$@"\n' "$GPUCONFORM" >"$work/talkative"
+  chmod +x "$work/talkative"
+  local talkative=(env SUSPECT_SETTING=1 "GPUCONFORM=$work/talkative")
+  expect 2 goodbye "${talkative[@]}" "$recipes/node-problem-detector.sh"
+  expect 1 '^GPU WARNING' "${talkative[@]}" "$recipes/nagios.sh"
+  expect 0 '^$' "${talkative[@]}" bash -c "$nhc 1"
 }
 
 test_nightly() {

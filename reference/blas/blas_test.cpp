@@ -148,6 +148,7 @@ TEST_CASE("A bad call is refused with the field and the cause") {
       {"gemm api=ex epilogue=bias", "need api=lt"},
       {"gemm types=e4m3:bf16 m=16 k=16", "fp8 needs op_a=t"},
       {"gemm m=8000000000 n=8000000000 batch=2000000000", "the limit is"},
+      {"gemm m=0 n=2000000000 k=0 batch=2000000000", "the limit is"},
       {"gemm k=12801 types=f16 inputs=ones", "inputs=ones"},
       {"hemv type=d", "type: the routine does not come in it"},
       {"scal incx=-1", "incx must be positive"},

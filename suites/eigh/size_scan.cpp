@@ -44,7 +44,8 @@ struct Task {
   std::exception_ptr stopped_by;
 };
 
-// While one thread waits for the GPU, others judge. None starts a task after one has been stopped.
+// While one thread waits for the GPU, others judge. None starts a task after one has been stopped. This is no
+// parallel_for, within which the judgement of one large matrix would have a single thread.
 void carry_out(const Case& c, std::vector<Task>& tasks, const Solve& solve) {
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {

@@ -104,5 +104,12 @@ outputs = []
   CHECK(exit_code("") == 0);
 }
 
+TEST_CASE("Each framework's way of running out of memory is recognised") {
+  for (const char* error : {"CUDA out of memory. Tried to allocate 2 GiB", "CUDA_ERROR_OUT_OF_MEMORY",
+                            "RESOURCE_EXHAUSTED: Out of memory while trying to allocate"})
+    CHECK(lacks_memory(error));
+  CHECK_FALSE(lacks_memory("CUDA error: an illegal memory access was encountered"));
+}
+
 }  // namespace
 }  // namespace gpuconform::suites

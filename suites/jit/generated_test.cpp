@@ -64,5 +64,10 @@ TEST_CASE("One compiler's wrong output fails a program, and that compiler alone 
   CHECK(trial.place == "2 0 5 /old/ptxas");
 }
 
+TEST_CASE("A suspect compiler has the name that the defect database gives it") {
+  CHECK(Compiler{"NVRTC", Version("12.0")}.component() == results::Component{"nvrtc", "12.0"});
+  CHECK(Compiler{"nvJitLink", Version("12.0")}.component().name == "nvjitlink");
+}
+
 }  // namespace
 }  // namespace gpuconform::suites

@@ -13,7 +13,7 @@ namespace gpuconform::suites {
 harness::Check rule(const char* id, Cause cause, const char* purpose, void (*judge)(const Case&, Outcome&),
                     std::vector<std::string> explained_by = {});
 
-// Worth knowing, and nothing to mend. It is the message only if no `pass` or other note came before it.
+// Worth knowing, and nothing to mend. The first note leads the message of a pass.
 void note(Outcome& outcome, const std::string& words);
 
 // Gives the judgement each GPU that is concerned, and names those for which it returns true.

@@ -4,6 +4,7 @@
 
 #include "harness/inventory/inventory.hpp"
 #include "suites/common/facts/packages.hpp"
+#include "suites/stack/rule.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 #include "testing/diagnosis.hpp"
@@ -201,6 +202,14 @@ TEST_CASE("Every variable that a rule knows is recorded, and no other") {
     CHECK(recorded.contains(setting.name));
     unsetenv(setting.name.c_str());
   }
+}
+
+TEST_CASE("A note shows although another GPU has passed before it") {
+  Outcome outcome;
+  outcome.pass("no GPU is hot");
+  note(outcome, "the site holds GPU 1");
+  note(outcome, "the site holds GPU 2");
+  CHECK(outcome.result().message == "note: the site holds GPU 1; no GPU is hot");
 }
 
 }  // namespace
